@@ -1,0 +1,180 @@
+import type { Dispatcher } from 'undici'
+import type { Connection, ConnectionPool } from './connection-pool.js'
+import type { Connector, Stage } from './connector.js'
+import { type Failure, failureOf } from './failure.js'
+
+export interface OutboundRequest {
+  /** Its user and password are not sent: put them in an `Authorization` header. */
+  url: URL
+  headers: Record<string, string>
+  body: Uint8Array
+  /** From the DNS lookup to the last byte. */
+  timeoutMs: number
+}
+
+export type Answer =
+  | {
+      statusCode: number
+      /** The first 4 KiB. */
+      body: Buffer
+      retryAfter: string | undefined
+      location: string | undefined
+    }
+  | Failure
+
+export interface Transport {
+  pool: ConnectionPool
+  connector: Connector
+  inFlight: Set<Exchange>
+}
+
+type ResponseHeaders = Record<string, string | string[] | undefined>
+
+const KEPT_BYTES = 4096
+/** Reading a modest body to its end is cheaper than a new connection. */
+const MAX_READ_BYTES = 64 * 1024
+const BODY_WAIT_MS = 1000
+/** A close that crossed our request comes within a round trip. A later one is the server's reply to it. */
+const JUST_CLOSED_MS = 2000
+const MAX_TIMER_MS = 2 ** 31 - 1
+
+/** One request, from finding a connection to its answer. It is also undici's handler for the response. */
+export class Exchange implements Dispatcher.DispatchHandler {
+  readonly #transport: Transport
+  readonly #request: OutboundRequest
+  readonly #resolve: (answer: Answer) => void
+  #deadline: NodeJS.Timeout | undefined
+  #bodyWait: NodeJS.Timeout | undefined
+  #stage: Stage = 'waiting for an answer'
+  #connecting: AbortController | undefined
+  #connection: Connection | undefined
+  #reusedAt: number | undefined
+  #started = false
+  #settled = false
+  #statusCode = 0
+  #headers: ResponseHeaders | undefined
+  readonly #chunks: Buffer[] = []
+  #bodyBytes = 0
+
+  constructor(transport: Transport, request: OutboundRequest, resolve: (answer: Answer) => void) {
+    this.#transport = transport
+    this.#request = request
+    this.#resolve = resolve
+  }
+
+  start(): void {
+    const { url, timeoutMs } = this.#request
+    this.#transport.inFlight.add(this)
+    this.#deadline = setTimeout(
+      () => this.stop({ error: 'timeout', detail: `Timed out after ${timeoutMs} ms while ${this.#stage}` }),
+      Math.min(timeoutMs, MAX_TIMER_MS),
+    )
+    const idle = this.#transport.pool.take(url.origin)
+    if (idle) {
+      this.#reusedAt = performance.now()
+      this.#send(idle)
+    } else {
+      void this.#connectAndSend()
+    }
+  }
+
+  /** Ends the exchange now and drops its connection. A status that has already arrived still decides. */
+  stop(failure?: Failure): void {
+    if (this.#settled) return
+    this.#settle(failure && this.#statusCode === 0 ? failure : this.#response())
+    this.#connecting?.abort()
+    this.#connection?.destroy()
+  }
+
+  onRequestStart(): void {
+    this.#started = true
+    this.#connection?.status.expect((statusCode) => this.#onStatus(statusCode))
+  }
+
+  onResponseStart(_: unknown, statusCode: number, headers: ResponseHeaders): void {
+    if (statusCode < 200) return
+    this.#onStatus(statusCode)
+    this.#headers = headers
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    if (this.#bodyBytes < KEPT_BYTES) this.#chunks.push(chunk)
+    this.#bodyBytes += chunk.length
+    if (this.#bodyBytes > MAX_READ_BYTES) this.stop()
+  }
+
+  onResponseEnd(): void {
+    if (this.#settled) return
+    this.#settle(this.#response())
+    if (this.#connection) this.#transport.pool.release(this.#connection)
+  }
+
+  onResponseError(_: unknown, thrown: unknown): void {
+    if (this.#settled) return
+    const failure = failureOf(thrown)
+    if (failure.error === 'connection_reset' && this.#socketWasStale()) {
+      this.#connection?.destroy()
+      this.#connection = undefined
+      this.#reusedAt = undefined
+      // Not another idle one: a server that closed this has probably closed those too.
+      void this.#connectAndSend()
+    } else {
+      this.stop(failure)
+    }
+  }
+
+  #socketWasStale(): boolean {
+    if (this.#reusedAt === undefined) return false
+    if (!this.#started) return true
+    return !this.#connection?.status.heard && performance.now() - this.#reusedAt < JUST_CLOSED_MS
+  }
+
+  async #connectAndSend(): Promise<void> {
+    const { connector, pool } = this.#transport
+    const { url } = this.#request
+    this.#connecting = new AbortController()
+    try {
+      const socket = await connector(url, this.#connecting.signal, (stage) => {
+        this.#stage = stage
+      })
+      if (this.#settled) socket.destroy()
+      else this.#send(pool.add(url.origin, socket))
+    } catch (thrown) {
+      this.stop(failureOf(thrown))
+    }
+  }
+
+  #send(connection: Connection): void {
+    const { url, headers, body } = this.#request
+    this.#connection = connection
+    this.#stage = 'waiting for an answer'
+    connection.client.dispatch({ method: 'POST', path: url.pathname + url.search, headers, body }, this)
+  }
+
+  #onStatus(statusCode: number): void {
+    if (this.#settled) return
+    this.#statusCode = statusCode
+    this.#bodyWait ??= setTimeout(() => this.stop(), BODY_WAIT_MS)
+  }
+
+  #response(): Answer {
+    return {
+      statusCode: this.#statusCode,
+      body: Buffer.concat(this.#chunks, Math.min(this.#bodyBytes, KEPT_BYTES)),
+      retryAfter: firstOf(this.#headers?.['retry-after']),
+      location: firstOf(this.#headers?.location),
+    }
+  }
+
+  #settle(answer: Answer): void {
+    this.#settled = true
+    clearTimeout(this.#deadline)
+    clearTimeout(this.#bodyWait)
+    this.#transport.inFlight.delete(this)
+    this.#resolve(answer)
+  }
+}
+
+function firstOf(value: string | string[] | undefined): string | undefined {
+  return Array.isArray(value) ? value[0] : value
+}

@@ -1,0 +1,59 @@
+import { type AddressPolicy, isAllowedProtocol } from './address-guard.js'
+import { ConnectionPool } from './connection-pool.js'
+import { type ConnectorParts, createConnector } from './connector.js'
+import { connectTcp } from './dial.js'
+import { type Answer, Exchange, type OutboundRequest, type Transport } from './exchange.js'
+import type { Failure } from './failure.js'
+import { createResolver, type DnsSettings } from './resolver.js'
+
+export type { NetworkError } from './failure.js'
+export type { Answer, OutboundRequest }
+
+export interface HttpClient {
+  /** Never rejects, and never follows a redirect. */
+  post(request: OutboundRequest): Promise<Answer>
+  /** Ends what still lacks a status as `interrupted`, and leaves no socket, timer or DNS query behind. */
+  close(): Promise<void>
+}
+
+/**
+ * Make one client for each policy: a pooled connection was checked only against the policy that opened it.
+ * `parts` replaces the machine's DNS, sockets and certificate authorities in tests.
+ */
+export function createHttpClient(
+  policy: AddressPolicy,
+  parts: Partial<ConnectorParts> & { dns?: DnsSettings } = {},
+): HttpClient {
+  // Search domains would let a tenant probe for the operator's internal names.
+  const resolver = createResolver(policy.trust === 'operator', parts.dns)
+  const { resolve = resolver.resolve, connect = connectTcp, ca } = parts
+  const transport: Transport = {
+    pool: new ConnectionPool(),
+    connector: createConnector(policy, { resolve, connect, ca }),
+    inFlight: new Set(),
+  }
+  let closing: Promise<void> | undefined
+
+  return {
+    post(request) {
+      if (closing) return Promise.resolve(interrupted())
+      if (!isAllowedProtocol(request.url.protocol, policy)) {
+        return Promise.resolve({
+          error: 'blocked_address',
+          detail: 'The URL is not https, so nothing was sent',
+        })
+      }
+      return new Promise((settle) => new Exchange(transport, request, settle).start())
+    },
+    close() {
+      for (const exchange of transport.inFlight) exchange.stop(interrupted())
+      resolver.close()
+      closing ??= transport.pool.close()
+      return closing
+    },
+  }
+}
+
+function interrupted(): Failure {
+  return { error: 'interrupted', detail: 'Hookwell shut down before an answer came' }
+}
