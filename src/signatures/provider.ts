@@ -1,0 +1,69 @@
+import type { SignatureFormat } from './format.js'
+import type { Key } from './keys.js'
+import type { Incoming } from './request.js'
+import type { Rejection, Verdict } from './verdict.js'
+
+/** What an authentic request has shown. */
+export interface Proof {
+  kind: 'authentic'
+  /** The key that matched. */
+  key: Key
+  /** The signed time since the epoch, in the unit that the provider uses. */
+  seconds?: number
+  millis?: number
+  /** An id that was read along with the signature. */
+  id?: string
+}
+
+export interface Message {
+  id?: string
+  type?: string
+  timeMs: number
+  body: Uint8Array
+}
+
+/** How requests are signed. Several providers may share one. */
+export interface Scheme {
+  /** The headers that may carry the signature. */
+  signatureHeaders: readonly string[]
+  /** How many seconds a signed time may be from ours. Absent where no time is signed. */
+  window?: number
+  signsUrl?: boolean
+  /** Throws for a secret that cannot be decoded. By default the key is the secret's UTF-8 text. */
+  keysOf?(secret: string, field: string): Key[]
+  /** Sees hostile input: it must not throw, and must be cheap when it refuses. */
+  authenticate(request: Incoming, keys: readonly Key[]): Proof | Rejection
+  /** Absent where the signature is not in a header or needs the provider's private key. */
+  sign?(message: Message & { url: string }, key: Buffer | string): Record<string, string>
+}
+
+export interface Provider extends Scheme {
+  /** The documented largest body, where that is over the default. */
+  maxBytes?: number
+  /** An allow-list. Headers that our own deliveries set, or that would outrank those, stay off it. */
+  keptHeaders?: readonly string[]
+  /** POST alone by default. Any other method can only be an unsigned handshake. */
+  methods?: readonly string[]
+  /** Answers a handshake that carries no signature. It never leads to an event. */
+  unsignedHandshake?(request: Incoming): Verdict | undefined
+  /** Runs only once the signature and the time have passed. */
+  describe(request: Incoming, proof: Proof): Verdict
+}
+
+export interface ProviderOptions {
+  signature?: SignatureFormat
+  verifyToken?: string
+}
+
+export const defaultWindow = 300
+export const mebibyte = 1024 * 1024
+
+export function unixSeconds(message: Message): string {
+  return String(Math.floor(message.timeMs / 1000))
+}
+
+/** The header, if there is a value for it. Types are anybody's text, so what a header cannot hold is escaped. */
+export function optionalHeader(name: string | undefined, value: string | undefined): Record<string, string> {
+  if (!name || !value) return {}
+  return { [name]: value.toWellFormed().replace(/[^ -~]+/g, encodeURIComponent) }
+}

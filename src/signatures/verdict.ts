@@ -1,0 +1,80 @@
+export interface Reply {
+  status: number
+  headers?: Record<string, string>
+  body?: string
+}
+
+export type RejectionCode = 'signature_missing' | 'signature_mismatch' | 'timestamp_out_of_range'
+
+/** A hint is shown and logged, so it never holds a secret, a signature or text from the request. */
+export interface Rejection {
+  kind: 'rejected'
+  code: RejectionCode
+  hint: string
+}
+
+/** With no `key`, a hash of the bytes decides duplicates. */
+export interface Identity {
+  key?: string
+  type?: string
+}
+
+export type Verdict =
+  | Rejection
+  | { kind: 'invalid'; hint: string }
+  | { kind: 'handshake'; reply: Reply }
+  | { kind: 'method_not_allowed' }
+  /** `providerId` is the provider's own id, where that is too weak to be the key by itself. */
+  | { kind: 'event'; key?: string; type?: string; reply?: Reply; providerId?: string }
+  /** One item for each element of the body, a JSON array that is never empty. */
+  | { kind: 'batch'; items: Identity[]; reply?: Reply }
+
+export function missing(hint: string): Rejection {
+  return { kind: 'rejected', code: 'signature_missing', hint }
+}
+
+export function malformed(header: string): Rejection {
+  return missing(`The ${header} header is absent or malformed`)
+}
+
+export function mismatch(
+  hint = 'No signature matches: check the secret, and that nothing changed the body on its way',
+): Rejection {
+  return { kind: 'rejected', code: 'signature_mismatch', hint }
+}
+
+export const urlMismatch = mismatch(
+  'No signature matches: check the secret, and that the public URL is the one registered with the provider',
+)
+
+/** JSON.parse rounds integers beyond 2^53, and a rounded id would pass for its neighbour's duplicate. */
+export function label(value: unknown): string | undefined {
+  if (typeof value === 'string') return value || undefined
+  return Number.isSafeInteger(value) ? String(value) : undefined
+}
+
+export function event(key: unknown, type: unknown, reply?: Reply): Verdict & { kind: 'event' } {
+  return { kind: 'event', key: label(key), type: label(type), reply }
+}
+
+export function batch(json: unknown, identify: (item: unknown) => Identity): Verdict {
+  if (!Array.isArray(json) || json.length === 0) return { kind: 'event', ...identify(json) }
+  return { kind: 'batch', items: json.map(identify) }
+}
+
+/** For providers whose documentation does not count 202 as success. */
+export const empty200: Reply = { status: 200 }
+
+export function contentReply(contentType: string, body: string): Reply {
+  return { status: 200, headers: { 'content-type': contentType, 'x-content-type-options': 'nosniff' }, body }
+}
+
+export function jsonReply(value: object): Reply {
+  return contentReply('application/json', JSON.stringify(value))
+}
+
+export function echo(challenge: string): Verdict {
+  return { kind: 'handshake', reply: contentReply('text/plain; charset=utf-8', challenge) }
+}
+
+export const noChallenge: Verdict = { kind: 'invalid', hint: 'The handshake holds no challenge' }
