@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net'
 import { Client } from 'undici'
-import { FailureError } from './failure.js'
+import { CLOSED_EARLY, FailureError } from './failure.js'
 import { StatusReader } from './status-reader.js'
 
 /** Under the 5 s after which many servers hang up. A server's `Keep-Alive` hint can raise it. */
@@ -23,12 +23,15 @@ export class Connection {
     this.origin = origin
     this.socket = socket
     this.status = new StatusReader(socket)
+    let handedOver = false
     this.client = new Client(origin, {
-      // undici never dials. It asks again when the socket has closed, and needs its answer later.
+      // undici never dials. It asks again once the socket has closed, and must then get an error of ours:
+      // given one of its own socket errors, it would keep asking for ever. It cannot take a reply at once.
       connect: (_, callback) =>
         queueMicrotask(() => {
-          if (!socket.destroyed) return callback(null, socket)
-          callback(socket.errored ?? new FailureError('connection_reset', 'The connection was closed'), null)
+          if (handedOver) return callback(new FailureError('connection_reset', CLOSED_EARLY), null)
+          handedOver = true
+          callback(null, socket)
         }),
       keepAliveTimeout: IDLE_MS,
       keepAliveMaxTimeout: MAX_IDLE_MS,

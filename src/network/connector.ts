@@ -49,10 +49,12 @@ export function createConnector(policy: AddressPolicy, parts: ConnectorParts): C
         ALPNProtocols: ['http/1.1'],
       })
       socket.on('session', (session: Buffer) => sessions.set(origin, session))
-      socket.on('error', () => sessions.delete(origin))
+      // An error with no listener would end the process, and undici adds its own only later.
+      socket.on('error', () => {})
       await once(socket, 'secureConnect', { signal })
       return socket
     } catch (thrown) {
+      sessions.delete(origin)
       socket?.destroy()
       tcp.destroy()
       throw tlsFailure(thrown)

@@ -16,6 +16,8 @@ export interface Failure {
   detail: string
 }
 
+export const CLOSED_EARLY = 'The connection was closed before an answer came'
+
 /** Carries a failure through a rejected promise. It never leaves this folder. */
 export class FailureError extends Error {
   readonly failure: Failure
@@ -40,7 +42,7 @@ export function failureOf(thrown: unknown): Failure {
     case 'ECONNABORTED':
     case 'EPIPE':
     case 'UND_ERR_SOCKET':
-      return { error: 'connection_reset', detail: 'The connection was closed before an answer came' }
+      return { error: 'connection_reset', detail: CLOSED_EARLY }
     case 'ETIMEDOUT':
       return { error: 'timeout', detail: 'The connection timed out' }
     case 'EHOSTUNREACH':
