@@ -1,0 +1,101 @@
+import { HookwellError } from '../errors.js'
+import { type Driver, isContentFault, storeClosed } from './contract.js'
+import type { Insertion, NewEvent } from './records.js'
+
+const MIB = 1024 * 1024
+const GROUP_EVENTS = 1000
+const GROUP_BYTES = 8 * MIB
+const BUFFER_EVENTS = 20_000
+const BUFFER_BYTES = 64 * MIB
+
+/** One caller's events, which are stored together or not at all. */
+interface Unit {
+  events: NewEvent[]
+  bytes: number
+  resolve(duplicates: Insertion['duplicates']): void
+  reject(error: unknown): void
+}
+
+/** Lets concurrent writers share one synced commit. Each is answered after that commit. */
+export class GroupCommit {
+  #waiting: Unit[] = []
+  #writing = 0
+  #scheduled = false
+  #bufferedEvents = 0
+  #bufferedBytes = 0
+  #onDrained: (() => void) | undefined
+
+  constructor(
+    private readonly store: Pick<Driver, 'insertEvents' | 'writers'>,
+    private readonly onReady: (endpoints: number[]) => void,
+  ) {}
+
+  write(events: NewEvent[]): Promise<Insertion['duplicates']> {
+    if (this.#onDrained) return Promise.reject(storeClosed())
+    if (this.#bufferedEvents >= BUFFER_EVENTS || this.#bufferedBytes >= BUFFER_BYTES) {
+      return Promise.reject(new HookwellError('unavailable', 'The write buffer is full. Try again shortly.'))
+    }
+    const bytes = events.reduce((sum, event) => sum + event.body.length, 0)
+    this.#bufferedEvents += events.length
+    this.#bufferedBytes += bytes
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ events, bytes, resolve, reject })
+      this.#schedule()
+    })
+  }
+
+  /** Refuses new writes, and waits for those that were accepted. */
+  close(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onDrained = resolve
+      if (this.#bufferedEvents === 0) resolve()
+    })
+  }
+
+  /** Waits for the end of this turn of the event loop, so that requests read together commit together. */
+  #schedule(): void {
+    if (this.#scheduled || this.#writing >= this.store.writers || this.#waiting.length === 0) return
+    this.#scheduled = true
+    setImmediate(async () => {
+      this.#scheduled = false
+      this.#writing++
+      const group = this.#takeGroup()
+      this.#schedule()
+      await this.#commit(group, true)
+      this.#writing--
+      this.#schedule()
+    })
+  }
+
+  #takeGroup(): Unit[] {
+    let events = 0
+    let bytes = 0
+    const end = this.#waiting.findIndex((unit) => {
+      events += unit.events.length
+      bytes += unit.bytes
+      return events > GROUP_EVENTS || bytes > GROUP_BYTES
+    })
+    return this.#waiting.splice(0, end === -1 ? this.#waiting.length : Math.max(end, 1))
+  }
+
+  async #commit(group: Unit[], grouped: boolean): Promise<void> {
+    try {
+      const events = group.flatMap((unit) => unit.events)
+      const { duplicates, ready } = await this.store.insertEvents(events, { grouped })
+      this.onReady(ready)
+      for (const unit of group) unit.resolve(duplicates)
+    } catch (error) {
+      if (grouped && isContentFault(error)) {
+        // One caller's event must not fail the others, or hold up the groups behind.
+        for (const unit of group) void this.#commit([unit], false)
+        return
+      }
+      for (const unit of group) unit.reject(error)
+    }
+    for (const unit of group) {
+      this.#bufferedEvents -= unit.events.length
+      this.#bufferedBytes -= unit.bytes
+    }
+    if (this.#bufferedEvents === 0) this.#onDrained?.()
+  }
+}

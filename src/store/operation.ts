@@ -1,0 +1,62 @@
+import type { NewEvent } from './records.js'
+import type { Sql } from './sql.js'
+
+/**
+ * An operation is a generator that yields statements and is handed their rows. SQLite runs it
+ * synchronously on its own thread and PostgreSQL asynchronously, each in one transaction, so its logic
+ * is written once. Arguments and results cross threads: keep them plain data.
+ */
+export type Operation<Result> = Generator<Step, Result, unknown>
+
+export type Step =
+  { kind: 'query'; statement: Sql } | { kind: 'time' } | { kind: 'insert'; events: NewEvent[] }
+
+type RawRow = Record<string, unknown>
+
+const fieldNames = new Map<string, string>()
+
+function fieldName(column: string): string {
+  let field = fieldNames.get(column)
+  if (field === undefined) {
+    field = column.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase())
+    fieldNames.set(column, field)
+  }
+  return field
+}
+
+function withFieldNames(raw: RawRow): RawRow {
+  const row: RawRow = {}
+  for (const column in raw) row[fieldName(column)] = raw[column]
+  return row
+}
+
+export function* rows<Row>(statement: Sql): Operation<Row[]> {
+  return ((yield { kind: 'query', statement }) as RawRow[]).map(withFieldNames) as Row[]
+}
+
+export function* firstRow<Row>(statement: Sql): Operation<Row | undefined> {
+  return (yield* rows<Row>(statement))[0]
+}
+
+/** The first column of every row. */
+export function* column<Value>(statement: Sql): Operation<Value[]> {
+  return ((yield { kind: 'query', statement }) as RawRow[]).map((row) => Object.values(row)[0] as Value)
+}
+
+export function* anyRow(statement: Sql): Operation<boolean> {
+  return (yield* rows(statement)).length > 0
+}
+
+export function* execute(statement: Sql): Operation<void> {
+  yield { kind: 'query', statement }
+}
+
+/** The time at which the transaction began, by the database's clock unless one was injected. */
+export function* currentTime(): Operation<number> {
+  return (yield { kind: 'time' }) as number
+}
+
+/** Stores events and queues their deliveries in this transaction. */
+export function* insertEvents(events: NewEvent[]): Operation<void> {
+  if (events.length > 0) yield { kind: 'insert', events }
+}

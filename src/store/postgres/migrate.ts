@@ -1,0 +1,56 @@
+import { HookwellError } from '../../errors.js'
+import { type AppliedMigration, pendingScripts } from '../migration.js'
+import type { Connections, Query } from './connections.js'
+import { firstSchema } from './migrations/001/index.js'
+
+const MIGRATIONS = [firstSchema]
+const TABLE = 'hookwell.migrations'
+const DEADLINE_MS = 10 * 60_000
+
+// Held by the transaction and not the session, so it works through PgBouncer. The number spells "hookwell".
+const BEGIN = 'begin isolation level read committed;\nselect pg_advisory_xact_lock(7525356009564236908);\n'
+
+// "create schema if not exists" needs the right to create one, even where an administrator already has.
+const CREATE_TABLE = `do $$ begin
+  if not exists (select from pg_namespace where nspname = 'hookwell') then create schema hookwell; end if;
+end $$;
+create table if not exists ${TABLE} (version integer primary key, breaking smallint not null);
+`
+
+async function applied(query: Query): Promise<AppliedMigration[]> {
+  const tables = await query(
+    `select from pg_tables where schemaname = 'hookwell' and tablename = 'migrations'`,
+  )
+  return tables.length === 0 ? [] : query<AppliedMigration>(`select * from ${TABLE}`)
+}
+
+async function checkServer(query: Query): Promise<void> {
+  const [server] = await query<{ version: number; encoding: string }>(
+    `select current_setting('server_version_num')::integer as version, current_setting('server_encoding') as encoding`,
+  )
+  if (server && server.version < 140000)
+    throw new HookwellError('invalid_config', 'Hookwell needs PostgreSQL 14 or later')
+  if (server?.encoding !== 'UTF8') {
+    throw new HookwellError(
+      'invalid_config',
+      `Hookwell needs a database in UTF8, and this one is in ${server?.encoding}`,
+    )
+  }
+}
+
+export function migrate(connections: Connections, allowed: boolean): Promise<void> {
+  return connections.use(DEADLINE_MS, async (query) => {
+    const pending = async () =>
+      pendingScripts(MIGRATIONS, await applied(query), { table: TABLE, migrate: allowed })
+    if ((await pending()).length === 0) return
+    await checkServer(query)
+    await query(BEGIN)
+    // Asked again under the lock, as another process may have got there first.
+    await query([CREATE_TABLE, ...(await pending()), 'commit'].join('\n'))
+  })
+}
+
+export function fullScript(): string {
+  const scripts = pendingScripts(MIGRATIONS, [], { table: TABLE, migrate: true })
+  return [BEGIN, CREATE_TABLE, ...scripts, 'commit;\n'].join('\n')
+}

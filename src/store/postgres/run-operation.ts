@@ -1,0 +1,53 @@
+import type { Clock } from '../../values/clock.js'
+import type { Operation } from '../operation.js'
+import type { TransactionKind } from '../operations/index.js'
+import { render } from '../sql.js'
+import type { Connections, Query } from './connections.js'
+import { insertEvents } from './insert-events.js'
+
+const DEADLINE_MS = { write: 60_000, lookup: 10_000, report: 30_000 }
+const DEADLOCK = '40P01'
+const DEADLOCK_TRIES = 3
+
+// The queue swings between empty and huge faster than its statistics follow, so scans are ruled out.
+// The idle timeout frees the locks of a process that freezes in mid-transaction.
+const SETTINGS = `set local enable_seqscan = off; set local enable_bitmapscan = off; set local jit = off;
+  set local idle_in_transaction_session_timeout = '10s'; set local statement_timeout = '30s';`
+const BEGIN_WRITE = `begin isolation level read committed; ${SETTINGS}
+  select hookwell.own_transaction('15s'), hookwell.now_ms() as now`
+const BEGIN_READ = `begin isolation level repeatable read read only; ${SETTINGS} select hookwell.now_ms() as now`
+
+export async function runOperation(
+  connections: Connections,
+  clock: Clock | undefined,
+  kind: TransactionKind,
+  start: () => Operation<unknown>,
+): Promise<unknown> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await connections.use(DEADLINE_MS[kind], async (query) => {
+        const [began] = await query<{ now: number }>(kind === 'write' ? BEGIN_WRITE : BEGIN_READ)
+        const result = await drive(start(), query, clock?.now() ?? (began?.now as number))
+        await query('commit')
+        return result
+      })
+    } catch (error) {
+      const cause = (error as Error).cause as { code?: string } | undefined
+      if (cause?.code !== DEADLOCK || tries === DEADLOCK_TRIES) throw error
+    }
+  }
+}
+
+async function drive(operation: Operation<unknown>, query: Query, now: number): Promise<unknown> {
+  for (let step = operation.next(); ; ) {
+    if (step.done) return step.value
+    const request = step.value
+    if (request.kind === 'time') step = operation.next(now)
+    else if (request.kind === 'insert')
+      step = operation.next(await insertEvents(query, request.events, now, null))
+    else {
+      const { text, values } = render(request.statement, 'postgres')
+      step = operation.next(await query(text, values))
+    }
+  }
+}

@@ -1,0 +1,81 @@
+/** SQL that is written once and rendered for either database. Values are always bound, never spliced. */
+export type Dialect = 'sqlite' | 'postgres'
+
+type Scalar = string | number | null
+type Part = Scalar | Sql
+type Bind = (value: Scalar | readonly Scalar[]) => string
+
+export class Sql {
+  constructor(readonly write: (dialect: Dialect, bind: Bind) => string) {}
+}
+
+/** Tables are written `hookwell.queue`, which SQLite knows as `hookwell_queue`. */
+export function sql(strings: TemplateStringsArray, ...parts: Part[]): Sql {
+  return new Sql((dialect, bind) =>
+    strings.reduce((text, piece, index) => {
+      const part = parts[index - 1] ?? null
+      return text + (part instanceof Sql ? part.write(dialect, bind) : bind(part)) + piece
+    }),
+  )
+}
+
+export function render(statement: Sql, dialect: Dialect): { text: string; values: unknown[] } {
+  const values: unknown[] = []
+  const bindForSqlite: Bind = (value) => {
+    // better-sqlite3 binds every JavaScript number as a real.
+    if (typeof value === 'number' && Number.isInteger(value)) values.push(BigInt(value))
+    else values.push(Array.isArray(value) ? JSON.stringify(value) : value)
+    return '?'
+  }
+  const bindForPostgres: Bind = (value) =>
+    `$${values.push(value)}${Number.isInteger(value) ? '::bigint' : ''}`
+  const text = statement.write(dialect, dialect === 'sqlite' ? bindForSqlite : bindForPostgres)
+  return { text: dialect === 'sqlite' ? text.replaceAll('hookwell.', 'hookwell_') : text, values }
+}
+
+/** For text that the source spells out. Never for a caller's value. */
+export const literal = (text: string | number) => new Sql(() => String(text))
+
+/** A locking clause. SQLite needs none, as a writer has the whole file. */
+export const locking = (clause: string) => new Sql((dialect) => (dialect === 'postgres' ? clause : ''))
+
+function join(parts: readonly Sql[], separator: string): Sql {
+  return new Sql((dialect, bind) => parts.map((part) => part.write(dialect, bind)).join(separator))
+}
+
+export function allOf(...conditions: (Sql | false | undefined)[]): Sql {
+  const present = conditions.filter((condition) => condition instanceof Sql)
+  return present.length > 0 ? join(present, ' and ') : sql`true`
+}
+
+export const anyOf = (conditions: readonly Sql[]) => sql`(${join(conditions, ' or ')})`
+
+/** `column ${among(values)}`, with one parameter however long the list is. */
+export function among(values: readonly string[] | readonly number[]): Sql {
+  return new Sql((dialect, bind) =>
+    dialect === 'postgres' ? `= any(${bind(values)})` : `in (select value from json_each(${bind(values)}))`,
+  )
+}
+
+export const columnName = (field: string) => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+
+/** One statement that inserts any number of rows. It may be followed by an `on conflict` clause. */
+export function insertRows<Row>(
+  table: string,
+  columns: { [Field in keyof Row]?: 'text' | 'bigint' },
+  rows: readonly Row[],
+): Sql {
+  const fields = Object.keys(columns) as (keyof Row & string)[]
+  const insert = `insert into hookwell.${table} (${fields.map(columnName).join(', ')})`
+  return new Sql((dialect, bind) => {
+    if (dialect === 'postgres') {
+      const arrays = fields.map(
+        (field) => `${bind(rows.map((row) => row[field] as Scalar))}::${columns[field]}[]`,
+      )
+      return `${insert} select * from unnest(${arrays.join(', ')})`
+    }
+    const json = JSON.stringify(rows.map((row) => fields.map((field) => row[field])))
+    const picks = fields.map((_, index) => `value ->> ${index}`)
+    return `${insert} select ${picks.join(', ')} from json_each(${bind(json)}) where true`
+  })
+}

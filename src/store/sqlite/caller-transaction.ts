@@ -1,0 +1,42 @@
+import { realpathSync } from 'node:fs'
+import type { Database } from 'better-sqlite3'
+import { invalidInput } from '../../errors.js'
+import type { Transaction } from '../contract.js'
+import { type InsertEvents, prepareInsertEvents } from './insert-events.js'
+import { prepareRecordSuccess, type RecordSuccess } from './record-success.js'
+
+interface CallerStatements {
+  insertEvents: InsertEvents
+  recordSuccess: RecordSuccess
+}
+
+/** Gives our statements on the caller's own connection, having checked that it is fit to carry them. */
+export function statementsOnCallers(path: string): (tx: Transaction) => CallerStatements {
+  const prepared = new WeakMap<object, CallerStatements>()
+
+  function prepare(db: Database): CallerStatements {
+    if (db.memory || path === ':memory:' || realpathSync(db.name) !== realpathSync(path)) {
+      throw invalidInput(
+        'tx',
+        `must be a connection to Hookwell's own file, ${path}, and this one has ${db.name}`,
+      )
+    }
+    // Savepoints, so that a caller who catches a fault cannot commit half of our writes.
+    return {
+      insertEvents: db.transaction(prepareInsertEvents(db)),
+      recordSuccess: db.transaction(prepareRecordSuccess(db)),
+    }
+  }
+
+  return (tx) => {
+    if (typeof (tx as Partial<Database> | null)?.inTransaction !== 'boolean') {
+      throw invalidInput('tx', 'must be a better-sqlite3 Database, since this Hookwell runs on SQLite')
+    }
+    const db = tx as Database
+    if (!db.inTransaction)
+      throw invalidInput('tx', 'has no open transaction; make this call inside db.transaction()')
+    const statements = prepared.get(db) ?? prepare(db)
+    prepared.set(db, statements)
+    return statements
+  }
+}

@@ -1,0 +1,122 @@
+import Sqlite, { type Database, type Statement } from 'better-sqlite3'
+import { LRUCache } from 'lru-cache'
+import { HookwellError } from '../../errors.js'
+import type { Owner } from '../../values/owner.js'
+import type { Operation } from '../operation.js'
+import { operationList } from '../operations/index.js'
+import type { Exchange, NewEvent } from '../records.js'
+import { render } from '../sql.js'
+import { prepareExchange } from './exchange.js'
+import { readFeed } from './feed.js'
+import { prepareInsertEvents } from './insert-events.js'
+import { migrate } from './migrate.js'
+
+/** How long a call may wait for another connection's lock, counted from when it was made. */
+const LOCK_WAIT_MS = 5000
+/** Earlier versions can lose commits when two connections share a write-ahead log. */
+const OLDEST_SQLITE = '3.51.3'
+
+export interface ConnectionOptions {
+  path: string
+  migrate: boolean
+}
+
+export interface Call {
+  name: string
+  args: unknown[]
+  /** The injected clock's time, if there is one. */
+  now: number | undefined
+  calledAt: number
+}
+
+export interface Connection {
+  run(call: Call): unknown
+  close(): void
+}
+
+export function connect(options: ConnectionOptions): Connection {
+  const db = new Sqlite(options.path, { timeout: 100 })
+  try {
+    checkVersion(db)
+    whileLocked(Date.now(), () => {
+      configure(db)
+      migrate(db, options.migrate)
+    })
+    return serveCalls(db)
+  } catch (error) {
+    db.close()
+    throw error
+  }
+}
+
+function checkVersion(db: Database): void {
+  const version = db.prepare<[], string>('select sqlite_version()').pluck().get() ?? ''
+  if (version.localeCompare(OLDEST_SQLITE, 'en', { numeric: true }) >= 0) return
+  const message = `SQLite ${version} can lose commits. Install better-sqlite3 12.11.1 or later.`
+  throw new HookwellError('invalid_config', message)
+}
+
+function configure(db: Database): void {
+  db.pragma('journal_mode = WAL')
+  // better-sqlite3 defaults to NORMAL under WAL, which can lose acknowledged commits in a power cut.
+  db.pragma('synchronous = FULL')
+  db.pragma('fullfsync = ON')
+  db.pragma('wal_autocheckpoint = 8000')
+  db.pragma(`journal_size_limit = ${64 * 1024 * 1024}`)
+}
+
+/** SQLite's own busy timeout is per statement, so queued calls would each wait it out in turn. */
+function whileLocked<Result>(calledAt: number, work: () => Result): Result {
+  for (;;) {
+    try {
+      return work()
+    } catch (error) {
+      const busy = error instanceof Sqlite.SqliteError && error.code.startsWith('SQLITE_BUSY')
+      if (!busy || Date.now() - calledAt > LOCK_WAIT_MS) throw error
+    }
+  }
+}
+
+function serveCalls(db: Database): Connection {
+  const insertEvents = prepareInsertEvents(db)
+  const exchange = prepareExchange(db)
+  const statements = new LRUCache<string, Statement>({ max: 300, memoMethod: (text) => db.prepare(text) })
+
+  function drive(operation: Operation<unknown>, now: number): unknown {
+    for (let step = operation.next(); ; ) {
+      if (step.done) return step.value
+      const request = step.value
+      if (request.kind === 'time') step = operation.next(now)
+      else if (request.kind === 'insert') step = operation.next(insertEvents(request.events, now))
+      else {
+        const { text, values } = render(request.statement, 'sqlite')
+        const statement = statements.memo(text)
+        step = operation.next(statement.reader ? statement.all(values) : statement.run(values))
+      }
+    }
+  }
+
+  type Task = { writes: boolean; perform(args: unknown[], now: number): unknown }
+  const tasks = new Map<string, Task>([
+    ['insertEvents', { writes: true, perform: ([events], now) => insertEvents(events as NewEvent[], now) }],
+    ['exchange', { writes: true, perform: ([request], now) => exchange(request as Exchange, now) }],
+    [
+      'readFeed',
+      { writes: false, perform: (args) => readFeed(db, ...(args as [Owner, string | undefined, number])) },
+    ],
+  ])
+  for (const { name, kind, start } of operationList) {
+    tasks.set(name, { writes: kind === 'write', perform: (args, now) => drive(start(...args), now) })
+  }
+  const transaction = db.transaction((task: Task, call: Call) =>
+    task.perform(call.args, call.now ?? Date.now()),
+  )
+
+  return {
+    run(call) {
+      const task = tasks.get(call.name) as Task
+      return whileLocked(call.calledAt, () => transaction[task.writes ? 'immediate' : 'deferred'](task, call))
+    },
+    close: () => void db.close(),
+  }
+}

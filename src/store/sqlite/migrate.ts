@@ -1,0 +1,24 @@
+import type { Database } from 'better-sqlite3'
+import { type AppliedMigration, pendingScripts } from '../migration.js'
+import { firstSchema } from './migrations/001-first-schema.js'
+
+const MIGRATIONS = [firstSchema]
+const TABLE = 'hookwell_migrations'
+const CREATE_TABLE = `create table if not exists ${TABLE} (version integer primary key, breaking integer not null);\n`
+
+function applied(db: Database): AppliedMigration[] {
+  if (!db.prepare('select 1 from sqlite_schema where name = ?').get(TABLE)) return []
+  return db.prepare<[], AppliedMigration>(`select * from ${TABLE}`).all()
+}
+
+export function migrate(db: Database, allowed: boolean): void {
+  const pending = () => pendingScripts(MIGRATIONS, applied(db), { table: TABLE, migrate: allowed })
+  if (pending().length === 0) return
+  // Asked again under the write lock, as another process may have got there first.
+  db.transaction(() => db.exec([CREATE_TABLE, ...pending()].join('\n'))).immediate()
+}
+
+export function fullScript(): string {
+  const scripts = pendingScripts(MIGRATIONS, [], { table: TABLE, migrate: true })
+  return ['begin immediate;\n', CREATE_TABLE, ...scripts, 'commit;\n'].join('\n')
+}

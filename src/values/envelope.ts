@@ -1,0 +1,22 @@
+import { isoTime } from './duration.js'
+
+export const JSON_CONTENT_TYPE = 'application/json'
+
+interface EnvelopeFields {
+  id: string
+  type: string
+  occurredAt: number
+  apiVersion?: string | undefined
+}
+
+/** `data` is spliced in as text so that it keeps its bytes. `hookwell.publish` builds the same in SQL. */
+export function wrapInEnvelope(
+  fields: EnvelopeFields,
+  dataJson: string,
+): { body: Buffer; dataOffset: number } {
+  const version = fields.apiVersion === undefined ? '' : `"api_version":${JSON.stringify(fields.apiVersion)},`
+  const head = `{"id":"${fields.id}","type":${JSON.stringify(fields.type)},"created":"${isoTime(fields.occurredAt)}",${version}"data":`
+  return { body: Buffer.from(`${head}${dataJson}}`), dataOffset: Buffer.byteLength(head) }
+}
+
+export const dataOfEnvelope = (body: Uint8Array, dataOffset: number) => body.subarray(dataOffset, -1)

@@ -1,0 +1,23 @@
+import { invalidInput } from '../errors.js'
+
+/** Whose an event or endpoint is. One column holds both kinds, so everything else is written once. */
+export type Owner = `tenant:${string}` | `source:${string}`
+
+export const tenantOwner = (tenant: string): Owner => `tenant:${tenant}`
+export const sourceOwner = (source: string): Owner => `source:${source}`
+export const isSource = (owner: Owner) => owner.startsWith('source:')
+
+export const SYSTEM_SOURCE = 'system'
+export const SYSTEM_OWNER = sourceOwner(SYSTEM_SOURCE)
+
+export function ownerFields(owner: Owner): { tenant: string | null; source: string | null } {
+  const name = owner.slice(owner.indexOf(':') + 1)
+  return isSource(owner) ? { tenant: null, source: name } : { tenant: name, source: null }
+}
+
+export function ownerFrom({ tenant, source }: { tenant?: string; source?: string }): Owner | undefined {
+  if (tenant !== undefined && source !== undefined)
+    throw invalidInput('source', 'give tenant or source, not both')
+  if (tenant !== undefined) return tenantOwner(tenant)
+  return source === undefined ? undefined : sourceOwner(source)
+}
