@@ -1,0 +1,136 @@
+import { z } from 'zod'
+import { HookwellError } from '../errors.js'
+import type { AddressPolicy } from '../network/address-guard.js'
+import { parseNetworks } from '../network/networks.js'
+import { createSigner, generateSecret } from '../signatures/signer.js'
+import type { PostgresPool } from '../store/open.js'
+import { LOG_LEVELS, type Logger } from '../telemetry/logger.js'
+import { DAY, HOUR, MINUTE, SECOND } from '../values/duration.js'
+import { choice, duration, flag, line, parseInput, wholeNumber } from '../values/input.js'
+import {
+  concurrencyField,
+  retryField,
+  SOURCE_SCHEDULE,
+  signaturesField,
+  timeoutField,
+} from './delivery-fields.js'
+
+/** An array, or text with commas, as a flag or a variable gives it. */
+const list = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess(
+    (value: string | readonly z.input<Item>[]) =>
+      typeof value === 'string' ? value.split(',').filter((part) => part.trim() !== '') : value,
+    z.array(item),
+  )
+
+const keys = list(
+  z.string().trim().min(32, 'must be 32 characters or more; "hookwell keygen" makes one'),
+).default([])
+const webUrl = z
+  .string()
+  .trim()
+  .pipe(z.url({ protocol: /^https?$/, error: 'must be a URL that begins with https:// or http://' }))
+  .transform((text) => new URL(text))
+
+const hasMethod = (name: string) => (value: unknown) => typeof Object(value)[name] === 'function'
+
+const options = z.strictObject({
+  db: z
+    .union(
+      [line(4096), z.custom<PostgresPool>((db) => hasMethod('connect')(db) && 'totalCount' in Object(db))],
+      {
+        error: 'must be a file path, a postgres:// URL or a pg.Pool',
+      },
+    )
+    .default('hookwell.db'),
+  migrate: flag.default(true),
+  roles: list(choice(['api', 'worker']))
+    .refine((roles) => roles.length > 0, 'must not be empty')
+    .default(['api', 'worker']),
+  encryptionKey: keys,
+  apiKey: keys,
+  publishKey: keys,
+  readKey: keys,
+
+  dev: flag.default(false),
+  allowHttp: flag.default(false),
+  allowNetworks: list(z.string()).default([]),
+  trustProxy: z.union([flag, list(z.string())]).default(false),
+  publicUrl: webUrl.transform((url) => url.origin + url.pathname.replace(/\/+$/, '')).optional(),
+  portalOrigins: list(webUrl.transform((url) => url.origin)).default([]),
+  egressIps: list(line(64)).default([]),
+  smtpUrl: z
+    .string()
+    .trim()
+    .regex(/^smtps?:\/\/./i, 'must begin with smtp:// or smtps://')
+    .optional(),
+  mailFrom: line(320).includes('@', 'must hold an email address').optional(),
+
+  apiVersion: line(256).optional(),
+  maxPayloadBytes: wholeNumber(1, 16 * 1024 * 1024).default(256 * 1024),
+  retention: duration({ min: SECOND }).default(30 * DAY),
+  retry: retryField.default({}),
+  sourceRetry: retryField.default({}),
+  timeout: timeoutField.default(10 * SECOND),
+  handlerTimeout: timeoutField.default(5 * MINUTE),
+  concurrency: concurrencyField.default(4),
+  signatures: list(signaturesField.element)
+    .pipe(z.array(z.custom<z.output<typeof signaturesField>[number]>()).min(1))
+    .default(['timestamped', 'standard']),
+  rotationOverlap: duration().default(24 * HOUR),
+  disableAfter: wholeNumber(1, 1_000_000).default(3),
+  holdFor: duration({ min: SECOND }).default(7 * DAY),
+
+  slots: wholeNumber(2, 100_000).default(1000),
+  lease: duration({ min: SECOND, max: HOUR }).default(20 * SECOND),
+  shutdownTimeout: duration({ max: HOUR }).default(10 * SECOND),
+  logLevel: choice(LOG_LEVELS).default('warn'),
+  logger: z.custom<Logger>(hasMethod('warn'), 'must have info, warn and error methods').optional(),
+})
+
+export type HookwellOptions = z.input<typeof options>
+export type Settings = ReturnType<typeof resolve>
+
+export function parseSettings(input: unknown): Settings {
+  try {
+    return resolve(parseInput(options, input, { name: 'options' }))
+  } catch (error) {
+    if (!(error instanceof HookwellError)) throw error
+    throw new HookwellError('invalid_config', error.message, { field: error.field })
+  }
+}
+
+function resolve({
+  dev,
+  allowHttp,
+  allowNetworks,
+  trustProxy,
+  retry,
+  sourceRetry,
+  ...given
+}: z.output<typeof options>) {
+  if (given.smtpUrl && !given.mailFrom) {
+    throw new HookwellError('invalid_config', 'mailFrom: is required to send mail', { field: 'mailFrom' })
+  }
+  createSigner(given.signatures, [generateSecret()])
+  parseNetworks(given.egressIps, 'egressIps')
+  const exceptions = {
+    allowHttp: allowHttp || dev,
+    allowNetworks: parseNetworks([...allowNetworks, ...(dev ? ['127.0.0.0/8', '::1'] : [])], 'allowNetworks'),
+  }
+  const addresses: Record<AddressPolicy['trust'], AddressPolicy> = {
+    tenant: { trust: 'tenant', ...exceptions },
+    operator: { trust: 'operator', ...exceptions },
+  }
+  return {
+    ...given,
+    dev,
+    addresses,
+    trustProxy: Array.isArray(trustProxy) ? parseNetworks(trustProxy, 'trustProxy') : trustProxy,
+    retry: {
+      schedule: retry.schedule ?? [MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR],
+      on: retry.on ?? 'transient',
+    },
+    sourceRetry: { schedule: sourceRetry.schedule ?? SOURCE_SCHEDULE, on: sourceRetry.on ?? 'any' },
+  }
+}

@@ -1,0 +1,40 @@
+import { invalidInput, messageOf } from '../errors.js'
+import { JsonText, MAX_JSON_DEPTH, nestsTooDeeply } from '../values/json-text.js'
+
+const tooDeep = (field: string) => invalidInput(field, `is nested more than ${MAX_JSON_DEPTH} levels deep`)
+
+/**
+ * Marks JSON text to be published as `data` exactly as written, with its big numbers and key order.
+ *
+ * @example
+ * await hooks.publish({ tenant, type: 'order.paid', data: rawJson('{"id":9007199254740993}') })
+ */
+export function rawJson(text: string): JsonText {
+  if (typeof text !== 'string' || !text.isWellFormed())
+    throw invalidInput('data', 'rawJson() takes a string of valid text')
+  if (nestsTooDeeply(text)) throw tooDeep('data')
+  try {
+    JSON.parse(text)
+  } catch (error) {
+    throw invalidInput('data', `is not JSON: ${messageOf(error)}`)
+  }
+  return new JsonText(text.trim())
+}
+
+export function jsonTextOf(value: unknown, field: string): string {
+  const text = value instanceof JsonText ? value.text : stringify(value, field)
+  if (nestsTooDeeply(text)) throw tooDeep(field)
+  return text
+}
+
+function stringify(value: unknown, field: string): string {
+  let text: string | undefined
+  try {
+    text = JSON.stringify(value)
+  } catch (error) {
+    if (error instanceof RangeError) throw tooDeep(field)
+    throw invalidInput(field, `cannot be written as JSON: ${messageOf(error)}`)
+  }
+  if (text === undefined) throw invalidInput(field, `cannot be written as JSON: it is a ${typeof value}`)
+  return text
+}

@@ -1,0 +1,101 @@
+import type { z } from 'zod'
+import type { Context } from '../context.js'
+import { invalidInput } from '../errors.js'
+import type { PostgresTransaction, SqliteTransaction } from '../store/contract.js'
+import type { Insertion, NewEvent } from '../store/records.js'
+import { parseInput } from '../values/input.js'
+import type { JsonText } from '../values/json-text.js'
+import { tenantOwner } from '../values/owner.js'
+import { buildEvent } from './build-event.js'
+import { batchInput, eventInput, type Published } from './schemas.js'
+
+/** An event to publish. With a map of event types, `type` selects the type of `data`. */
+export type EventInput<Events = Record<string, unknown>> = {
+  [Type in keyof Events & string]: Omit<
+    z.input<typeof eventInput>,
+    'type' | 'data' | 'body' | 'contentType'
+  > & {
+    type: Type
+  } & ({ data: Events[Type] | JsonText } | { body: string; contentType: string })
+}[keyof Events & string]
+
+interface InTransaction {
+  /** The caller's open PostgreSQL transaction, whose commit is then the acknowledgement. */
+  tx?: PostgresTransaction
+}
+
+export interface Publisher<Events> {
+  /**
+   * Resolves once the event and its deliveries are on disk.
+   *
+   * @example
+   * await hooks.publish({ tenant: 'acme', type: 'order.paid', data: order, key: `order-${order.id}-paid` })
+   */
+  publish(event: EventInput<Events>, options?: InTransaction): Promise<Published>
+  /** Up to 1,000 events, all or nothing. */
+  publishBatch(
+    batch: { events: EventInput<Events>[] },
+    options?: InTransaction,
+  ): Promise<{ data: Published[] }>
+  /**
+   * Publishes inside the caller's better-sqlite3 transaction on the same file.
+   *
+   * @example
+   * db.transaction(() => {
+   *   markPaid.run(order.id)
+   *   hooks.publishSync({ tenant: 'acme', type: 'order.paid', data: order }, { tx: db })
+   * }).immediate()
+   */
+  publishSync(event: EventInput<Events>, options: { tx: SqliteTransaction }): Published
+}
+
+function receipt({ id }: NewEvent, duplicates: Insertion['duplicates']): Published {
+  return { id: duplicates[id] ?? id, duplicate: id in duplicates }
+}
+
+export function createPublisher<Events>(context: Context): Publisher<Events> {
+  const { store, writer, signals } = context
+
+  const build = (input: z.output<typeof eventInput>, path?: string) =>
+    buildEvent(context, tenantOwner(input.tenant), input, path)
+  const parseOne = (event: unknown) => build(parseInput(eventInput, event, { name: 'event' }))
+
+  async function write(events: NewEvent[], options: InTransaction): Promise<Insertion['duplicates']> {
+    // Publishing outside a transaction that the caller meant to use would be a silent fault.
+    const stray = Object.keys(options).find((name) => name !== 'tx')
+    if (stray) throw invalidInput('options', 'takes only tx; pass a transaction as { tx }')
+    if (options.tx === undefined) return writer.write(events)
+    if (store.dialect === 'sqlite') {
+      throw invalidInput(
+        'tx',
+        'a better-sqlite3 transaction cannot await, so use publishSync(event, { tx: db })',
+      )
+    }
+    return (await store.insertEventsIn(options.tx, events)).duplicates
+  }
+
+  return {
+    async publish(input, options = {}) {
+      const event = parseOne(input)
+      return receipt(event, await write([event], options))
+    },
+
+    async publishBatch(batch, options = {}) {
+      const events = parseInput(batchInput, batch).events.map((input, index) =>
+        build(input, `events.${index}.`),
+      )
+      const duplicates = await write(events, options)
+      return { data: events.map((event) => receipt(event, duplicates)) }
+    },
+
+    publishSync(input, options) {
+      if (store.dialect !== 'sqlite')
+        throw invalidInput('tx', 'on PostgreSQL, use await publish(event, { tx })')
+      const event = parseOne(input)
+      const { duplicates, ready } = store.insertEventsIn(options?.tx, [event]) as Insertion
+      // The caller's transaction is synchronous, so it has ended by then.
+      queueMicrotask(() => signals.emit('work', ready))
+      return receipt(event, duplicates)
+    },
+  }
+}

@@ -1,0 +1,73 @@
+import { isUtf8 } from 'node:buffer'
+import type { z } from 'zod'
+import type { Context } from '../context.js'
+import { HookwellError, notFound } from '../errors.js'
+import type { EventRow, EventWithBody } from '../store/operations/event-queries.js'
+import { isoTime, isoTimeOrNull } from '../values/duration.js'
+import { readId, timeOfId } from '../values/ids.js'
+import { parseInput } from '../values/input.js'
+import { ownerFields, ownerFrom } from '../values/owner.js'
+import { type Page, readCursor, toPage } from '../values/page.js'
+import { asBuffer } from '../values/text.js'
+import { type EventDetail, type EventSummary, eventFilter, forceOption } from './schemas.js'
+
+export function describeEvent(row: EventRow): EventSummary {
+  return {
+    id: row.id,
+    ...ownerFields(row.owner),
+    type: row.type,
+    key: row.key,
+    subject: row.subject,
+    contentType: row.contentType,
+    size: row.size,
+    test: row.onlyEndpoint !== null,
+    headers: JSON.parse(row.headers ?? '{}'),
+    occurredAt: isoTimeOrNull(row.occurredAt),
+    createdAt: isoTime(timeOfId(row.id)),
+  }
+}
+
+export async function findEvent({ store }: Context, text: string): Promise<EventWithBody> {
+  const id = readId('evt', text)
+  const row = id && (await store.eventById(id))
+  if (!row) throw notFound('event', String(text))
+  return row
+}
+
+export function createEventQueries(context: Context) {
+  const { store } = context
+  return {
+    /** Newest first. */
+    async list(filter: z.input<typeof eventFilter> = {}): Promise<Page<EventSummary>> {
+      const { limit, cursor, ...given } = parseInput(eventFilter, filter)
+      const rows = await store.listEvents({
+        ...given,
+        owner: ownerFrom(given),
+        cursor: readCursor(cursor, (text) => readId('evt', text)),
+        limit: limit + 1,
+      })
+      return toPage(rows.map(describeEvent), limit, (event) => event.id)
+    },
+
+    async get(id: string): Promise<EventDetail> {
+      const row = await findEvent(context, id)
+      return { ...describeEvent(row), body: isUtf8(row.body) ? asBuffer(row.body).toString() : null }
+    },
+
+    /** The exact bytes. */
+    async body(id: string): Promise<Buffer> {
+      return asBuffer((await findEvent(context, id)).body)
+    },
+
+    /** Deletes the event with its deliveries and attempts, and frees its key. */
+    async delete(id: string, options: z.input<typeof forceOption> = {}): Promise<void> {
+      const { force } = parseInput(forceOption, options)
+      const event = await findEvent(context, id)
+      if (await store.deleteEvent(event.id, force)) return
+      throw new HookwellError(
+        'unfinished_work',
+        'This event has unfinished deliveries. Use force to drop them.',
+      )
+    },
+  }
+}

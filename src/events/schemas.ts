@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import {
+  eventType,
+  exactLine,
+  flag,
+  line,
+  ownerFilter,
+  paging,
+  tenantName,
+  time,
+  timeRange,
+} from '../values/input.js'
+
+export const MAX_BATCH_EVENTS = 1000
+
+export const eventInput = z.strictObject({
+  tenant: tenantName,
+  type: eventType,
+  data: z.unknown().optional().describe('Any JSON. It is sent in the envelope with its bytes intact.'),
+  body: z
+    .string()
+    .refine((text) => text.isWellFormed(), 'must be valid text')
+    .optional()
+    .describe('In place of data: text that is sent with no envelope.'),
+  contentType: line(256)
+    .regex(/^[!-~]+\/[ -~]+$/, 'must be a media type such as application/xml')
+    .optional(),
+  key: exactLine(256).optional().describe('A repeated key stores nothing, and returns the first event.'),
+  subject: line(256).optional().describe('For searching, such as an order number.'),
+  occurredAt: time.optional(),
+  apiVersion: line(256).optional(),
+})
+
+export const batchInput = z.strictObject({ events: z.array(eventInput).min(1).max(MAX_BATCH_EVENTS) })
+
+export const published = z.object({ id: z.string(), duplicate: z.boolean() })
+export type Published = z.infer<typeof published>
+
+export const eventFilter = z.strictObject({
+  ...ownerFilter,
+  type: eventType.optional(),
+  key: exactLine(1024).optional(),
+  subject: line(256).optional(),
+  ...timeRange,
+  ...paging,
+})
+
+export const forceOption = z.strictObject({ force: flag.default(false) })
+
+export const eventView = z.object({
+  id: z.string(),
+  tenant: z.string().nullable(),
+  source: z.string().nullable(),
+  type: z.string(),
+  key: z.string().nullable(),
+  subject: z.string().nullable(),
+  contentType: z.string().nullable(),
+  size: z.number().describe('The length of the body in bytes.'),
+  test: z.boolean().describe('Whether it is a test event, sent to one endpoint.'),
+  headers: z.record(z.string(), z.string()).describe("The provider's descriptive headers."),
+  occurredAt: z.string().nullable(),
+  createdAt: z.string().describe('When it was stored.'),
+})
+export type EventSummary = z.infer<typeof eventView>
+
+export const eventDetailView = eventView.extend({
+  body: z.string().nullable().describe('The exact body as text, or null if it is not UTF-8.'),
+})
+export type EventDetail = z.infer<typeof eventDetailView>

@@ -1,0 +1,46 @@
+import type { BodyBudget, BodyFault } from './body-budget.js'
+import type { Receive } from './receive.js'
+
+/** `ip` is the socket's peer, which a Request does not carry. Only a source with `allowIps` needs it. */
+export type FetchReceiver = (source: string, request: Request, options?: { ip?: string }) => Promise<Response>
+
+export function createFetchReceiver(receive: Receive, budget: BodyBudget): FetchReceiver {
+  return async (source, request, { ip } = {}) => {
+    const { origin, pathname, search } = new URL(request.url)
+    const { status, headers, body } = await receive(source, {
+      method: request.method,
+      headers: Object.fromEntries(request.headers),
+      target: pathname + search,
+      peer: () => ip,
+      origin: () => origin,
+      read: (maxBytes) => readFetchBody(request, maxBytes, budget),
+    })
+    // As bytes, or Response would add a content type of its own.
+    return new Response(body ? Buffer.from(body) : null, { status, headers })
+  }
+}
+
+export function readFetchBody(
+  request: Request,
+  maxBytes: number,
+  budget: BodyBudget,
+): Promise<Buffer | BodyFault> {
+  return new Promise((resolve) => {
+    if (request.bodyUsed || request.body?.locked) return resolve('consumed')
+    const reader = request.body?.getReader()
+    let stopped = false
+    const body = budget.collect(maxBytes, (fault) => {
+      stopped = true
+      resolve(fault)
+    })
+    // The stream is left unread after a fault, since cancelling it can close the socket before the answer.
+    const pump = async () => {
+      for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
+        body.add(part.value)
+        if (stopped) return
+      }
+      resolve(body.end() ?? 'aborted')
+    }
+    pump().catch(() => body.fail('aborted'))
+  })
+}

@@ -1,0 +1,48 @@
+import type { Context } from '../context.js'
+import { effectiveSettings } from '../endpoints/stored-endpoint.js'
+import type { FigureScope } from '../store/operations/figures.js'
+import { QueueState } from '../store/queue-state.js'
+import type { StandingFigures } from './schemas.js'
+
+/** How things stand now, over all processes. */
+export async function readStanding(
+  { store, settings }: Context,
+  scope: FigureScope,
+): Promise<StandingFigures> {
+  const { now, backlog, endpoints, deadLetters, disabledEndpoints } = await store.currentStanding(scope)
+  const bySeq = new Map(endpoints.map((row) => [row.seq, row]))
+  const firstWaiting = new Map(
+    backlog
+      .filter((group) => group.state === QueueState.waiting)
+      .map((group) => [group.endpoint, group.position]),
+  )
+  const figures = {
+    backlog: 0,
+    held: 0,
+    deadLetters,
+    disabledEndpoints,
+    oldestPendingMs: 0,
+    oldestOverdueMs: 0,
+  }
+
+  for (const group of backlog) {
+    const endpoint = bySeq.get(group.endpoint)
+    if (!endpoint || endpoint.deletedAt !== null) continue
+    if (endpoint.disabledAt !== null) {
+      figures.held += group.count
+      continue
+    }
+    figures.backlog += group.count
+    figures.oldestPendingMs = Math.max(figures.oldestPendingMs, now - group.queuedAt)
+
+    // Waiting behind a retry, in a filling batch or in flight is by design, and so is not overdue.
+    const behindRetry =
+      endpoint.ordered && group.position > (firstWaiting.get(group.endpoint) ?? group.position)
+    if (behindRetry || group.state === QueueState.following) continue
+    const batchWait =
+      group.state === QueueState.ready ? (effectiveSettings(endpoint, settings).batch?.wait ?? 0) : 0
+    const dueAt = group.state === QueueState.leased ? (group.leaseUntil ?? now) : group.dueAt + batchWait
+    figures.oldestOverdueMs = Math.max(figures.oldestOverdueMs, now - Math.max(dueAt, endpoint.enabledAt))
+  }
+  return figures
+}

@@ -1,0 +1,51 @@
+import type { Context } from '../context.js'
+import { findEndpoint } from '../endpoints/stored-endpoint.js'
+import { invalidInput, notFound } from '../errors.js'
+import type { FigureScope } from '../store/operations/figures.js'
+import { DAY, formatDuration, HOUR, isoTime, MINUTE } from '../values/duration.js'
+import { parseInput } from '../values/input.js'
+import { type Owner, ownerFrom } from '../values/owner.js'
+import { summarise } from './counts.js'
+import { type Stats, statsFilter } from './schemas.js'
+import { readStanding } from './standing.js'
+
+const INTERVALS = [5 * MINUTE, 30 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY]
+const USUAL_POINTS = 60
+const MAX_POINTS = 1000
+
+export async function readStats(context: Context, filter: unknown): Promise<Stats> {
+  const given = parseInput(statsFilter, filter)
+  const scope = await scopeOf(context, ownerFrom(given), given.endpoint)
+  const until = given.until ?? context.clock.now() + 1
+  const from = given.since ?? until - DAY
+  if (from > until) throw invalidInput('since', 'is after until')
+  const intervalMs = given.interval ?? INTERVALS.find((ms) => (until - from) / ms <= USUAL_POINTS) ?? 30 * DAY
+  const since = from - (from % intervalMs)
+  const points = Math.ceil((until - since) / intervalMs)
+  if (points > MAX_POINTS)
+    throw invalidInput('interval', `gives ${points} points, and ${MAX_POINTS} is the most`)
+
+  await context.tally.flush()
+  const counters = await context.store.sumCounts(scope, { since, until, intervalMs })
+  const byPoint = Array.from({ length: points }, (): typeof counters => [])
+  for (const counter of counters) byPoint[(counter.at - since) / intervalMs]?.push(counter)
+  return {
+    ...(await readStanding(context, scope)),
+    since: isoTime(since),
+    until: isoTime(until),
+    interval: formatDuration(intervalMs),
+    totals: summarise(counters),
+    series: byPoint.map((point, index) => ({ at: isoTime(since + index * intervalMs), ...summarise(point) })),
+  }
+}
+
+async function scopeOf(
+  context: Context,
+  owner: Owner | undefined,
+  id: string | undefined,
+): Promise<FigureScope> {
+  if (id === undefined) return { owner }
+  const endpoint = await findEndpoint(context, id)
+  if (owner !== undefined && owner !== endpoint.owner) throw notFound('endpoint', id)
+  return { owner: endpoint.owner, endpoint: endpoint.seq }
+}

@@ -1,0 +1,35 @@
+import { pino } from 'pino'
+
+export const LOG_LEVELS = ['info', 'warn', 'error', 'silent'] as const
+
+/** The part of pino's interface that Hookwell uses, so that an app can pass its own. */
+export interface Logger {
+  info(fields: object, message: string): void
+  warn(fields: object, message: string): void
+  error(fields: object, message: string): void
+}
+
+/** JSON lines on standard error, which leaves standard output to the host program. */
+export function createLogger(level: (typeof LOG_LEVELS)[number]): Logger {
+  const formatters = { level: (label: string) => ({ level: label }) }
+  return pino(
+    { level, base: { name: 'hookwell' }, timestamp: pino.stdTimeFunctions.isoTime, formatters },
+    process.stderr,
+  )
+}
+
+const QUIET_MS = 10_000
+const MAX_TOPICS = 1000
+
+/** Lets each topic speak once in ten seconds, so that a flood or an outage cannot fill the log. */
+export function createThrottle(): (topic: string, write: (suppressed: number) => void) => void {
+  const topics = new Map<string, { quietUntil: number; suppressed: number }>()
+  return (topic, write) => {
+    const now = performance.now()
+    const known = topics.get(topic)
+    if (known && now < known.quietUntil) return void known.suppressed++
+    if (topics.size >= MAX_TOPICS) topics.clear()
+    topics.set(topic, { quietUntil: now + QUIET_MS, suppressed: 0 })
+    write(known?.suppressed ?? 0)
+  }
+}

@@ -1,0 +1,122 @@
+import { EventEmitter } from 'node:events'
+import type { Clock } from '../values/clock.js'
+import { isoTime, MINUTE, SECOND } from '../values/duration.js'
+import type { Owner } from '../values/owner.js'
+
+export const BUCKET_MS = 5 * MINUTE
+export const FLUSH_EVERY_MS = 5 * SECOND
+/** The last bound stands for everything slower. */
+export const DURATION_BOUNDS_MS = [10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 300_000]
+
+export interface AttemptFigures {
+  owner: Owner
+  endpoint: number
+  /** How many deliveries it carried, which is more than one for a batch. */
+  deliveries: number
+  number: number
+  durationMs: number
+  error: string | null
+  /** Whether its deliveries have now failed for good. */
+  gaveUp: boolean
+}
+
+export interface Counts {
+  counters: { owner: Owner; bucket: number; endpoint: number; name: string; value: number }[]
+  rejections: { owner: Owner; json: string }[]
+}
+
+type Cell = { owner: Owner; bucket: number; endpoint: number; values: Map<string, number> }
+
+/**
+ * Counts in memory and writes every few seconds, which keeps the figures off the hot path. A crash
+ * loses those seconds' counts, and never an event. The names are stored: `stats/counts.ts` reads them.
+ */
+export class Tally extends EventEmitter<{
+  attempt: [AttemptFigures]
+  inbound: [owner: Owner, result: string, count: number]
+  disabled: []
+}> {
+  #cells = new Map<string, Cell>()
+  #rejections = new Map<Owner, string>()
+  #flushing: Promise<void> = Promise.resolve()
+  #flushedAt = Number.NEGATIVE_INFINITY
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly write: (counts: Counts) => Promise<void>,
+  ) {
+    super()
+  }
+
+  attempt(figures: AttemptFigures): void {
+    const { deliveries, number, durationMs, error } = figures
+    const cell = this.#cell(figures.owner, figures.endpoint)
+    add(
+      cell,
+      `duration:${DURATION_BOUNDS_MS.find((bound) => durationMs <= bound) ?? DURATION_BOUNDS_MS.at(-1)}`,
+      1,
+    )
+    add(cell, 'duration_ms', durationMs)
+    if (error === null) add(cell, `succeeded:${number}`, deliveries)
+    else add(cell, 'failed_attempts', 1)
+    if (error !== null && number === 1) add(cell, 'failed_first', deliveries)
+    if (figures.gaveUp) add(cell, 'failed', deliveries)
+    this.emit('attempt', figures)
+  }
+
+  disabled(owner: Owner, endpoint: number): void {
+    add(this.#cell(owner, endpoint), 'disabled', 1)
+    this.emit('disabled')
+  }
+
+  inbound(owner: Owner, result: 'accepted' | 'duplicate' | `rejected:${string}`, count: number): void {
+    if (count === 0) return
+    add(this.#cell(owner, 0), result, count)
+    this.emit('inbound', owner, result, count)
+    // A process that was never started has no timer to do this.
+    if (performance.now() - this.#flushedAt >= FLUSH_EVERY_MS) void this.flush()
+  }
+
+  rejected(owner: Owner, code: string, hint: string): void {
+    this.#rejections.set(owner, JSON.stringify({ at: isoTime(this.clock.now()), code, hint }))
+    this.inbound(owner, `rejected:${code}`, 1)
+  }
+
+  /** Never rejects. What could not be written is kept for the next time. */
+  flush(): Promise<void> {
+    this.#flushedAt = performance.now()
+    this.#flushing = this.#flushing.then(async () => {
+      if (this.#cells.size === 0) return
+      const counters = [...this.#cells.values()].flatMap(({ values, ...where }) =>
+        [...values].map(([name, value]) => ({ ...where, name, value })),
+      )
+      const rejections = this.#rejections
+      this.#cells = new Map()
+      this.#rejections = new Map()
+      await this.write({
+        counters,
+        rejections: [...rejections].map(([owner, json]) => ({ owner, json })),
+      }).catch(() => {
+        for (const { owner, endpoint, bucket, name, value } of counters)
+          add(this.#cell(owner, endpoint, bucket), name, value)
+        this.#rejections = new Map([...rejections, ...this.#rejections])
+      })
+    })
+    return this.#flushing
+  }
+
+  #cell(owner: Owner, endpoint: number, time = this.clock.now()): Cell {
+    const bucket = time - (time % BUCKET_MS)
+    const key = `${bucket} ${endpoint || owner}`
+    let cell = this.#cells.get(key)
+    if (!cell) {
+      cell = { owner, bucket, endpoint, values: new Map() }
+      this.#cells.set(key, cell)
+    }
+    return cell
+  }
+}
+
+function add({ values }: Cell, name: string, amount: number): void {
+  values.set(name, (values.get(name) ?? 0) + amount)
+}
