@@ -1,0 +1,8 @@
+import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs'
+import { BUILD_STAMP, runTool } from './tools.js'
+
+rmSync('dist', { recursive: true, force: true })
+runTool('typescript', 'tsc')
+chmodSync('dist/cli/main.js', 0o755)
+if (existsSync('web')) runTool('vite', 'vite', 'build', 'web', '--logLevel', 'warn')
+writeFileSync(BUILD_STAMP, '')

@@ -1,0 +1,88 @@
+import type { Command } from 'commander'
+import { HookwellError } from '../errors.js'
+import { flagOf, settingOption } from './setting-option.js'
+
+/** A switch takes an optional value, so that `HOOKWELL_DEV=false` means what it says. */
+export const SERVER_SETTINGS: Record<string, [flags: string, description: string][]> = {
+  'Server:': [
+    ['--db <path-or-url>', 'a SQLite file or a postgres:// URL (default: hookwell.db)'],
+    ['--host <address>', 'where to listen (default: 127.0.0.1)'],
+    ['--port <number>', '0 picks a free one (default: 8787)'],
+    ['--roles <list>', 'api, worker or both (default: api,worker)'],
+    ['--migrate [true|false]', 'migrate at start; false leaves it to "hookwell migrate" (default: true)'],
+    ['--dev [true|false]', 'allow http and loopback endpoints, and print a signed-in link'],
+    ['--public-url <url>', 'where these routes are reached from outside'],
+    ['--trust-proxy [true|cidrs]', 'believe X-Forwarded-* from the nearest proxy, or from these networks'],
+    ['--portal-origins <list>', 'origins that may frame the portal'],
+    ['--log-level <level>', 'info, warn, error or silent (default: info)'],
+  ],
+  'Keys (32 characters or more; several, with commas, during a change):': [
+    ['--api-key <keys>', 'may do everything; with SQLite, generated beside the database'],
+    ['--encryption-key <keys>', 'the first encrypts stored secrets; with SQLite, generated'],
+    ['--publish-key <keys>', 'may only publish'],
+    ['--read-key <keys>', 'may only read'],
+  ],
+  'Delivery:': [
+    ['--allow-networks <cidrs>', "private networks that tenants' endpoints may be in"],
+    ['--allow-http [true|false]', "allow plain http for tenants' endpoints"],
+    ['--retry-schedule <list>', 'the waits between attempts (default: 1m,5m,30m,2h)'],
+    ['--retry-on <rule>', 'transient, or any answer but 410 (default: transient)'],
+    [
+      '--source-retry-schedule <list>',
+      "the same for sources' endpoints (default: 5s doubling to 6h, for three days)",
+    ],
+    ['--source-retry-on <rule>', "the same for sources' endpoints (default: any)"],
+    ['--timeout <duration>', 'for one attempt, from DNS to the last byte (default: 10s)'],
+    ['--concurrency <number>', 'attempts at once for one endpoint (default: 4)'],
+    ['--signatures <list>', 'the schemes that sign by default (default: timestamped,standard)'],
+    ['--rotation-overlap <duration>', 'how long an old secret goes on signing (default: 24h)'],
+    ['--disable-after <number>', 'failed deliveries in a row that can disable an endpoint (default: 3)'],
+    ['--hold-for <duration>', "how long a disabled endpoint's deliveries are held (default: 7d)"],
+    ['--api-version <text>', "the envelope's api_version"],
+    ['--max-payload-bytes <number>', 'the largest payload to publish (default: 262144)'],
+    ['--retention <duration>', 'how long finished events are kept (default: 30d)'],
+    ['--egress-ips <list>', 'your outbound addresses, for the contract page'],
+    ['--smtp-url <url>', 'for telling customers of a disabling'],
+    ['--mail-from <address>', 'the sender of that mail'],
+  ],
+  'Worker:': [
+    ['--slots <number>', 'attempts at once in this process (default: 1000)'],
+    ['--lease <duration>', "how soon a dead process's work is taken up (default: 20s)"],
+    ['--shutdown-timeout <duration>', 'how long attempts may finish after SIGTERM (default: 10s)'],
+  ],
+}
+
+export function addServerSettings(command: Command): Command {
+  for (const [heading, settings] of Object.entries(SERVER_SETTINGS)) {
+    for (const [flags, description] of settings)
+      command.addOption(settingOption(flags, description).helpGroup(heading))
+  }
+  return command
+}
+
+export type Flags = Record<string, string | true | undefined>
+
+/** Turns flags into the library's options, which do the validating. An empty variable counts as unset. */
+export function optionsFromFlags(flags: Flags): Record<string, unknown> {
+  const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => String(value).trim() !== ''))
+  const { retrySchedule, retryOn, sourceRetrySchedule, sourceRetryOn, ...plain } = given
+  const retry = (schedule: unknown, on: unknown) => ({
+    schedule: schedule && String(schedule).split(','),
+    on,
+  })
+  return {
+    logLevel: 'info',
+    ...plain,
+    retry: retry(retrySchedule, retryOn),
+    sourceRetry: retry(sourceRetrySchedule, sourceRetryOn),
+  }
+}
+
+/** Names the flag and the variable where an error names the library's option. */
+export function inTermsOfFlags(error: unknown): unknown {
+  if (!(error instanceof HookwellError) || error.code !== 'invalid_config' || !error.field) return error
+  const names = error.field.split('.').filter((part) => !/^\d+$/.test(part))
+  const flag = flagOf(names.join('-'))
+  const variable = settingOption(flag, '').envVar
+  return new HookwellError(error.code, error.message.replace(error.field, `${flag} (${variable})`))
+}

@@ -1,0 +1,52 @@
+import { HookwellError, invalidInput, messageOf } from '../errors.js'
+import { JsonText, MAX_JSON_DEPTH, nestsTooDeeply, scanJson } from '../values/json-text.js'
+
+/** The deepest that any route wraps a payload. */
+const WRAPPING_DEPTH = 3
+const utf8 = new TextDecoder('utf-8', { fatal: true })
+
+/** An empty body counts as `{}`. Values at `exactPath` come back as their own text, unparsed. */
+export function parseJsonBody(bytes: Buffer, exactPath: string[] | undefined): Record<string, unknown> {
+  let text: string
+  let body: unknown
+  try {
+    text = utf8.decode(bytes)
+    if (nestsTooDeeply(text, MAX_JSON_DEPTH + WRAPPING_DEPTH)) {
+      throw invalidInput('body', `is nested more than ${MAX_JSON_DEPTH} levels deep`)
+    }
+    body = text.trim() === '' ? {} : JSON.parse(text)
+  } catch (error) {
+    if (error instanceof HookwellError) throw error
+    // The parser quotes the text around a fault, which may be a secret.
+    throw invalidInput(
+      'body',
+      `is not valid JSON in UTF-8: ${messageOf(error).replace(/, (\.\.\.)?".*/s, '')}`,
+    )
+  }
+  if (typeof body !== 'object' || body === null || Array.isArray(body))
+    throw invalidInput('body', 'must be a JSON object')
+  if (exactPath) keepExactText(body, text, exactPath)
+  return body as Record<string, unknown>
+}
+
+function keepExactText(body: object, text: string, wanted: string[]): void {
+  scanJson(text, { depth: wanted.length, maxDepth: Number.POSITIVE_INFINITY }, (path, valueText) => {
+    const matches = wanted.every((name, level) =>
+      name === '*' ? typeof path[level] === 'number' : name === path[level],
+    )
+    if (!matches) return
+    const parent = path.slice(0, -1).reduce<unknown>((value, step) => Object(value)[step], body)
+    const field = wanted.at(-1) as string
+    // With a repeated name the last one wins, as it did in JSON.parse.
+    if (Object.hasOwn(Object(parent), field))
+      Object.assign(parent as object, { [field]: new JsonText(valueText) })
+  })
+}
+
+/** `JSON.stringify` for plain data that holds exact JSON text. */
+export function stringifyExactly(value: unknown): string {
+  if (value instanceof JsonText) return value.text
+  if (Array.isArray(value)) return `[${value.map(stringifyExactly).join()}]`
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value)
+  return `{${Object.entries(value).map(([name, field]) => `${JSON.stringify(name)}:${stringifyExactly(field)}`)}}`
+}

@@ -1,0 +1,47 @@
+import type { Context } from '../../context.js'
+import { createCatalogue, eventTypeInput, eventTypeView, pageFilter } from '../../events/catalogue.js'
+import { JsonText } from '../../values/json-text.js'
+import { pageView } from '../../values/page.js'
+import { stringifyExactly } from '../json-body.js'
+import { anyTenant } from '../portal-guards.js'
+import { jsonText, noContent, route } from '../route.js'
+
+const exactCatalogue = (context: Context) => createCatalogue(context, (example) => new JsonText(example))
+
+export const eventTypeRoutes = [
+  route({
+    name: 'eventTypes.put',
+    method: 'PUT',
+    path: '/v1/event-types/:name',
+    summary: 'Describe an event type in the catalogue',
+    needs: 'write',
+    body: eventTypeInput,
+    exactJson: ['example'],
+    statuses: { 200: 'The event type' },
+    response: eventTypeView,
+    handle: async ({ context, id, body }) =>
+      jsonText(stringifyExactly(await exactCatalogue(context).put(id, body))),
+  }),
+  route({
+    name: 'eventTypes.list',
+    method: 'GET',
+    path: '/v1/event-types',
+    summary: 'List the catalogue',
+    needs: 'read',
+    portal: anyTenant,
+    query: pageFilter,
+    statuses: { 200: 'In order of name' },
+    response: pageView(eventTypeView),
+    handle: async ({ context, query }) =>
+      jsonText(stringifyExactly(await exactCatalogue(context).list(query))),
+  }),
+  route({
+    name: 'eventTypes.delete',
+    method: 'DELETE',
+    path: '/v1/event-types/:name',
+    summary: 'Remove an event type from the catalogue',
+    needs: 'write',
+    statuses: { 204: 'Deleted' },
+    handle: ({ hooks, id }) => noContent(hooks.eventTypes.delete(id)),
+  }),
+]

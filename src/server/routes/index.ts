@@ -1,0 +1,15 @@
+import { deliveryRoutes } from './deliveries.js'
+import { endpointRoutes } from './endpoints.js'
+import { eventTypeRoutes } from './event-types.js'
+import { eventRoutes } from './events.js'
+import { sourceRoutes } from './sources.js'
+import { tenantRoutes } from './tenants.js'
+
+export const publicRoutes = [
+  ...eventRoutes,
+  ...endpointRoutes,
+  ...deliveryRoutes,
+  ...sourceRoutes,
+  ...eventTypeRoutes,
+  ...tenantRoutes,
+]

@@ -1,0 +1,48 @@
+import { z } from 'zod'
+import { describeEvent } from '../../events/queries.js'
+import { providerNames } from '../../signatures/providers/index.js'
+import { parseInput, sourceName } from '../../values/input.js'
+import { sourceOwner } from '../../values/owner.js'
+import { VERSION } from '../../version.js'
+import { anyTenant } from '../portal-guards.js'
+import { json, route } from '../route.js'
+
+const FEED_PAGE = 100
+const feedQuery = z.strictObject({ source: sourceName, cursor: z.string().optional() })
+
+/** For our own dashboard and command line. They are not in the OpenAPI document, and may change. */
+export const privateRoutes = [
+  route({
+    name: 'session',
+    method: 'GET',
+    path: '/internal/session',
+    summary: 'Who the caller is, and what the dashboard needs to know of the server',
+    needs: 'read',
+    portal: anyTenant,
+    statuses: { 200: 'The session' },
+    handle: async ({ caller, context, baseUrl }) =>
+      json({
+        ...caller,
+        baseUrl: baseUrl(),
+        dev: context.settings.dev,
+        providers: providerNames,
+        version: VERSION,
+      }),
+  }),
+  route({
+    name: 'feed',
+    method: 'GET',
+    path: '/internal/feed',
+    summary: "A source's events since the cursor, for hookwell listen",
+    needs: 'read',
+    query: feedQuery,
+    statuses: { 200: 'A page' },
+    async handle({ context: { store }, query }) {
+      const { source, cursor } = parseInput(feedQuery, query)
+      const { ids, ...position } = await store.readFeed(sourceOwner(source), cursor, FEED_PAGE)
+      const rows = ids.length > 0 ? await store.eventsById(ids) : []
+      const events = rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)).map(describeEvent)
+      return json({ events, ...position })
+    },
+  }),
+]
