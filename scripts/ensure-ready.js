@@ -10,9 +10,12 @@ function latestChangeIn(folder) {
   return Math.max(changedAt(folder), ...files.map((file) => changedAt(join(folder, file))))
 }
 
-if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  console.error('Installing dependencies. SQLite takes about two minutes where it has to be compiled.')
-  run('npm ci --include=dev --no-audit --no-fund', [], { shell: true })
+// Arguments name further folders that have dependencies of their own.
+for (const cwd of ['.', ...process.argv.slice(2)]) {
+  if (changedAt(join(cwd, 'node_modules/.package-lock.json')) >= changedAt(join(cwd, 'package-lock.json')))
+    continue
+  console.error('Installing dependencies. This takes about two minutes where SQLite has to be compiled.')
+  run('npm ci --include=dev --no-audit --no-fund', [], { shell: true, cwd })
 }
 if (changedAt(BUILD_STAMP) < Math.max(latestChangeIn('src'), latestChangeIn('web'))) {
   run(process.execPath, ['scripts/build.js'])
