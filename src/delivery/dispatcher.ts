@@ -46,7 +46,10 @@ export class Dispatcher {
     this.#ledger = new Ledger(context)
     this.#lanes = new Lanes(context, destinations, {
       wake: () => this.#wake(),
-      ended: (job, outcome) => this.#ledger.close(job, outcome),
+      ended: (job, outcome) => {
+        this.#ledger.close(job, outcome)
+        if (job.onRecorded) this.#wake()
+      },
       fault: (doing, error) => this.#logFault(doing, error),
     })
     context.signals.on('changed', (endpoint) => this.#lanes.invalidate(endpoint))
@@ -157,12 +160,14 @@ export class Dispatcher {
   async #round(): Promise<void> {
     // Our own leases are recorded or renewed before any are declared dead, as after an outage.
     const recovering = this.#leasesExpired && !this.#stopping
-    await this.#ledger.settle(async (successes, others) => {
-      if (others.length > 0) await this.#recordOthers(others)
-      await this.#lanes.loadSettings()
-      const wants = this.#lanes.plan()
-      await this.#formBatches(wants)
-      if (successes.length > 0 || wants.length > 0) await this.#exchange(successes, wants)
+    await this.#ledger.settle({
+      outcomes: (outcomes) => this.#recordOthers(outcomes),
+      successes: async (successes) => {
+        await this.#lanes.loadSettings()
+        const wants = this.#lanes.plan()
+        await this.#formBatches(wants)
+        if (successes.length > 0 || wants.length > 0) await this.#exchange(successes, wants)
+      },
     })
     await this.#ledger.renew({ force: recovering })
     if (!recovering) return

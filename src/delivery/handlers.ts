@@ -47,12 +47,17 @@ export class HandlerRegistry {
   /** A source's handlers are created in one transaction, so that all of them inherit its earlier events. */
   async register(): Promise<Map<number, Handler>> {
     const handlers = new Map<number, Handler>()
-    for (const source of new Set(this.#declared.map((declared) => declared.source))) {
-      const declared = this.#declared.filter((each) => each.source === source)
-      for (const [endpoint, handler] of await this.#registerFor(source, declared))
-        handlers.set(endpoint, handler)
-    }
     this.#sealed = true
+    try {
+      for (const source of new Set(this.#declared.map((declared) => declared.source))) {
+        const declared = this.#declared.filter((each) => each.source === source)
+        for (const [endpoint, handler] of await this.#registerFor(source, declared))
+          handlers.set(endpoint, handler)
+      }
+    } catch (error) {
+      this.#sealed = false
+      throw error
+    }
     return handlers
   }
 

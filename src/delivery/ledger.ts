@@ -1,9 +1,18 @@
 import type { Context } from '../context.js'
+import { messageOf } from '../errors.js'
+import { isContentFault } from '../store/contract.js'
 import type { Outcome } from '../store/operations/outcomes.js'
-import type { Success } from '../store/records.js'
+import type { AttemptRecord, Success } from '../store/records.js'
+import { deliveryId } from '../values/ids.js'
 import type { Job } from './targets/target.js'
 
 type Ended = { job: Job; outcome: Outcome }
+
+interface Recorder {
+  outcomes(outcomes: Outcome[]): Promise<void>
+  /** Called even with none, since the same commit claims more work. */
+  successes(successes: Success[]): Promise<void>
+}
 
 /** The leases that this process holds, and the outcomes that the store has not yet taken. */
 export class Ledger {
@@ -32,32 +41,46 @@ export class Ledger {
 
   /**
    * Hands `record` the outcomes so far: plain successes for the fast path, and the rest. An endpoint with
-   * any of the rest has all of its outcomes there, so that its streak is counted in order. If `record`
-   * fails they are kept, and recording one twice is harmless.
+   * any of the rest has all of its outcomes there, so that its streak is counted in order. What the store
+   * does not take is kept, and recording one twice is harmless.
    */
-  async settle(record: (successes: Success[], others: Outcome[]) => Promise<void>): Promise<void> {
-    const ended = this.#ended
+  async settle(record: Recorder): Promise<void> {
+    const unrecorded = new Set(this.#ended)
     this.#ended = []
+    const done = (entries: Ended[]) => {
+      for (const entry of entries) if (unrecorded.delete(entry)) entry.job.onRecorded?.()
+    }
     const mixed = new Set<number>()
-    for (const { job, outcome } of ended) {
+    for (const { job, outcome } of unrecorded) {
       const plain = outcome.next.kind === 'succeeded' && job.claim.batchId === null && !job.completing
       if (!plain) mixed.add(outcome.endpoint)
     }
-    const successes: Success[] = []
-    const others: Outcome[] = []
-    for (const { outcome } of ended) {
-      const { eventId, endpoint, lease, attempt } = outcome
-      if (mixed.has(endpoint) || !attempt) others.push(outcome)
-      else {
-        const { startedAt, durationMs, url, statusCode, response } = attempt
-        successes.push({ eventId, endpoint, lease, startedAt, durationMs, url, statusCode, response })
-      }
-    }
     try {
-      await record(successes, others)
+      const others = [...unrecorded].filter(({ outcome }) => mixed.has(outcome.endpoint))
+      if (others.length > 0) await record.outcomes(others.map(({ outcome }) => outcome))
+      done(others)
+      const successes = [...unrecorded]
+      await record.successes(successes.map(successOf))
+      done(successes)
     } catch (error) {
-      this.#ended = ended.concat(this.#ended)
-      throw error
+      if (!isContentFault(error) || unrecorded.size === 0) throw error
+      for (const entry of [...unrecorded]) {
+        await this.#recordAlone(record, entry.outcome)
+        done([entry])
+      }
+    } finally {
+      this.#ended = [...unrecorded, ...this.#ended]
+    }
+  }
+
+  /** An outcome that the store will never take must not stop the rest. Its lease is left to expire. */
+  async #recordAlone(record: Recorder, outcome: Outcome): Promise<void> {
+    try {
+      await record.outcomes([outcome])
+    } catch (error) {
+      if (!isContentFault(error)) throw error
+      const fields = { delivery: deliveryId(outcome), cause: messageOf(error) }
+      this.context.logger.error(fields, 'could not record an attempt, which will be made again')
     }
   }
 
@@ -77,4 +100,9 @@ export class Ledger {
     }
     this.#renewedAt = now
   }
+}
+
+function successOf({ outcome: { eventId, endpoint, lease, attempt } }: Ended): Success {
+  const { startedAt, durationMs, url, statusCode, response } = attempt as AttemptRecord
+  return { eventId, endpoint, lease, startedAt, durationMs, url, statusCode, response }
 }

@@ -32,10 +32,10 @@ export interface Driver {
   /** How many groups of events are worth writing at once. */
   readonly writers: number
   /**
-   * Stores events with their deliveries, all or nothing, and resolves after a synced commit. When they
-   * are `grouped` with other callers', it gives up early on a key that an open transaction holds.
+   * Stores events with their deliveries, all or nothing, and resolves after a synced commit. It waits
+   * only briefly for a key that an open transaction holds, and not at all when it is `retrying`.
    */
-  insertEvents(events: NewEvent[], options: { grouped: boolean }): Promise<Insertion>
+  insertEvents(events: NewEvent[], options: { retrying: boolean }): Promise<Insertion>
   exchange(request: Exchange): Promise<Exchanged>
   /** These two work in the caller's transaction. On SQLite they are synchronous. */
   insertEventsIn(tx: Transaction, events: NewEvent[]): Insertion | Promise<Insertion>
@@ -66,11 +66,13 @@ export function databaseFault(cause: unknown): HookwellError {
   return new HookwellError('unavailable', `The database is not available: ${messageOf(cause)}`, { cause })
 }
 
-/** Whether a write was certainly rolled back because of what was in it, and not because of the database. */
-export function isContentFault(error: unknown): boolean {
-  const code = ((error as Error | undefined)?.cause as { code?: unknown } | undefined)?.code
-  // PostgreSQL's classes for bad data, constraints, deadlocks and limits, and its lock timeout.
-  return /^(SQLITE_(CONSTRAINT|TOOBIG|MISMATCH)|22|23|40P01|54|55P03)/.test(String(code))
-}
+const driverCode = (error: unknown) => String(Object(Object(error).cause).code)
+
+/** Whether a write was rolled back because of what was in it: bad data, a constraint or a limit. */
+export const isContentFault = (error: unknown) =>
+  /^(SQLITE_(CONSTRAINT|TOOBIG|MISMATCH)|22|23|54)/.test(driverCode(error))
+
+/** Whether PostgreSQL rolled a write back because another transaction was in its way. */
+export const isLockFault = (error: unknown) => ['40P01', '55P03'].includes(driverCode(error))
 
 export const storeClosed = () => new HookwellError('closed', 'This Hookwell instance has been closed')

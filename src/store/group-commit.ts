@@ -1,5 +1,5 @@
 import { HookwellError } from '../errors.js'
-import { type Driver, isContentFault, storeClosed } from './contract.js'
+import { type Driver, isContentFault, isLockFault, storeClosed } from './contract.js'
 import type { Insertion, NewEvent } from './records.js'
 
 const MIB = 1024 * 1024
@@ -7,11 +7,14 @@ const GROUP_EVENTS = 1000
 const GROUP_BYTES = 8 * MIB
 const BUFFER_EVENTS = 20_000
 const BUFFER_BYTES = 64 * MIB
+/** The pauses before a write whose key is held tries again: about five seconds in all. */
+const HELD_KEY_PAUSES_MS = [10, 40, 150, 300, 500, 1000, 1000, 1000, 1000]
 
 /** One caller's events, which are stored together or not at all. */
 interface Unit {
   events: NewEvent[]
   bytes: number
+  pauses: number
   resolve(duplicates: Insertion['duplicates']): void
   reject(error: unknown): void
 }
@@ -39,7 +42,7 @@ export class GroupCommit {
     this.#bufferedEvents += events.length
     this.#bufferedBytes += bytes
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ events, bytes, resolve, reject })
+      this.#waiting.push({ events, bytes, pauses: 0, resolve, reject })
       this.#schedule()
     })
   }
@@ -61,7 +64,7 @@ export class GroupCommit {
       this.#writing++
       const group = this.#takeGroup()
       this.#schedule()
-      await this.#commit(group, true)
+      await this.#commit(group, false)
       this.#writing--
       this.#schedule()
     })
@@ -78,19 +81,15 @@ export class GroupCommit {
     return this.#waiting.splice(0, end === -1 ? this.#waiting.length : Math.max(end, 1))
   }
 
-  async #commit(group: Unit[], grouped: boolean): Promise<void> {
+  async #commit(group: Unit[], retrying: boolean): Promise<void> {
     try {
       const events = group.flatMap((unit) => unit.events)
-      const { duplicates, ready } = await this.store.insertEvents(events, { grouped })
+      const { duplicates, ready } = await this.store.insertEvents(events, { retrying })
       this.onReady(ready)
       for (const unit of group) unit.resolve(duplicates)
     } catch (error) {
-      if (grouped && isContentFault(error)) {
-        // One caller's event must not fail the others, or hold up the groups behind.
-        for (const unit of group) void this.#commit([unit], false)
-        return
-      }
-      for (const unit of group) unit.reject(error)
+      if (this.#retry(group, error)) return
+      for (const unit of group) unit.reject(isLockFault(error) ? keyHeld(error) : error)
     }
     for (const unit of group) {
       this.#bufferedEvents -= unit.events.length
@@ -98,4 +97,24 @@ export class GroupCommit {
     }
     if (this.#bufferedEvents === 0) this.#onDrained?.()
   }
+
+  /**
+   * One caller's event must not fail the others or hold them up, so the group is halved until that caller
+   * is alone. A held key is then waited for here, where it occupies no connection. False if that is no use.
+   */
+  #retry(group: Unit[], error: unknown): boolean {
+    if (group.length > 1 && (isContentFault(error) || isLockFault(error))) {
+      const half = group.length >> 1
+      void this.#commit(group.slice(0, half), true).then(() => this.#commit(group.slice(half), true))
+      return true
+    }
+    const pause = isLockFault(error) ? HELD_KEY_PAUSES_MS[(group[0] as Unit).pauses++] : undefined
+    if (pause !== undefined) setTimeout(() => void this.#commit(group, true), pause)
+    return pause !== undefined
+  }
+}
+
+function keyHeld(cause: unknown): HookwellError {
+  const message = 'A transaction that is still open holds this key, or a lock on the tables. Try again.'
+  return new HookwellError('unavailable', message, { cause })
 }

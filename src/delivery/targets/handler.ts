@@ -53,13 +53,18 @@ export function createHandlerTarget(context: Context, gate: HandlerGate, endpoin
     const { eventId, endpoint: seq, lease, crashes } = job.claim
     const suspect = crashes !== null
     if (suspect && crashes >= MAX_CRASHES) return 'keeps_crashing'
+    let interrupted = false
+    job.interrupt = () => {
+      interrupted = true
+    }
     if (!(await gate.enter(suspect))) return 'not_tried'
+    // A suspect is charged with a crash until its outcome is stored, so it stays alone until then.
+    if (suspect) job.onRecorded = () => gate.leave()
     try {
-      if (suspect && !(await context.store.markRunningAlone({ eventId, endpoint: seq, lease })))
-        return 'not_tried'
-      return await run(context, endpoint, job)
+      const mayRun = !suspect || (await context.store.markRunningAlone({ eventId, endpoint: seq, lease }))
+      return mayRun && !interrupted ? await run(context, endpoint, job) : 'not_tried'
     } finally {
-      gate.leave()
+      if (!suspect) gate.leave()
     }
   }
 }

@@ -11,6 +11,8 @@ export interface Job {
   interrupt?: (reason: Error) => void
   /** The handler has called `complete`, so the delivery's row may be locked or gone. */
   completing?: boolean
+  /** Set by a target that is waiting for the store to take the outcome. */
+  onRecorded?: () => void
 }
 
 export interface Tried {

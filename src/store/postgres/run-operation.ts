@@ -4,18 +4,19 @@ import type { TransactionKind } from '../operations/index.js'
 import { render } from '../sql.js'
 import type { Connections, Query } from './connections.js'
 import { insertEvents } from './insert-events.js'
+import { BEGIN_READ_COMMITTED } from './single-statement.js'
 
 const DEADLINE_MS = { write: 60_000, lookup: 10_000, report: 30_000 }
 const DEADLOCK = '40P01'
 const DEADLOCK_TRIES = 3
 
 // The queue swings between empty and huge faster than its statistics follow, so scans are ruled out.
-// The idle timeout frees the locks of a process that freezes in mid-transaction.
 const SETTINGS = `set local enable_seqscan = off; set local enable_bitmapscan = off; set local jit = off;
-  set local idle_in_transaction_session_timeout = '10s'; set local statement_timeout = '30s';`
-const BEGIN_WRITE = `begin isolation level read committed; ${SETTINGS}
+  set local statement_timeout = '30s';`
+const BEGIN_WRITE = `${BEGIN_READ_COMMITTED} ${SETTINGS}
   select hookwell.own_transaction('15s'), hookwell.now_ms() as now`
-const BEGIN_READ = `begin isolation level repeatable read read only; ${SETTINGS} select hookwell.now_ms() as now`
+const BEGIN_READ = `begin isolation level repeatable read read only; ${SETTINGS}
+  set local idle_in_transaction_session_timeout = '10s'; select hookwell.now_ms() as now`
 
 export async function runOperation(
   connections: Connections,

@@ -8,17 +8,18 @@ import { readFeed } from './feed.js'
 import { insertEvents } from './insert-events.js'
 import { migrate } from './migrate.js'
 import { runOperation } from './run-operation.js'
+import { singleStatements } from './single-statement.js'
 import { oldestSnapshotMs, vacuumQueue } from './upkeep.js'
 import { WakeUps } from './wake-ups.js'
 
 export async function openPostgres(db: string | object, options: StoreOptions): Promise<Store> {
   const connections = new Connections(db as string | pg.Pool)
-  try {
-    await migrate(connections, options.migrate)
-  } catch (error) {
-    await connections.close()
-    throw error
-  }
+  const runStatement = await migrate(connections, options.migrate)
+    .then(() => singleStatements(connections))
+    .catch(async (error) => {
+      await connections.close()
+      throw error
+    })
 
   const wakeUps = new WakeUps(connections)
   const { clock } = options
@@ -31,9 +32,10 @@ export async function openPostgres(db: string | object, options: StoreOptions): 
     ),
     dialect: 'postgres',
     writers: 2,
-    insertEvents: (events, { grouped }) =>
-      connections.use(10_000, (query) => insertEvents(query, events, now(), grouped ? '250ms' : '5s')),
-    exchange: (request) => connections.use(20_000, (query) => exchange(query, request, now())),
+    // Both waits are far below deadlock_timeout, so a caller's transaction is never the one to be aborted.
+    insertEvents: (events, { retrying }) =>
+      runStatement(10_000, (query) => insertEvents(query, events, now(), retrying ? '1ms' : '100ms')),
+    exchange: (request) => runStatement(20_000, (query) => exchange(query, request, now())),
     insertEventsIn: (tx, events) => insertEventsIn(tx, events, now()),
     completeIn: (tx, success) => completeIn(tx, success, now()),
     readFeed: (...args) => connections.use(10_000, (query) => readFeed(query, ...args)),

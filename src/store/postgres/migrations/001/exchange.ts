@@ -50,6 +50,8 @@ declare
   claimed bigint;
 begin
   perform hookwell.own_transaction('15s');
+  -- Bodies are sent before the commit, so a caller that froze and reads no more would keep its locks.
+  perform set_config('tcp_user_timeout', '10s', true);
   if succeeded <> '{}' then
     -- Locked first and in order, or updating the streaks could deadlock.
     perform from hookwell.endpoints where seq = any(succeeded) order by seq for no key update;

@@ -1,0 +1,43 @@
+import { databaseFault, isContentFault, isLockFault } from '../contract.js'
+import type { Connections, Query } from './connections.js'
+
+/** The idle timeout frees the locks of a process that freezes in mid-transaction. */
+export const BEGIN_READ_COMMITTED = `begin isolation level read committed;
+  set local idle_in_transaction_session_timeout = '10s';`
+
+type RunStatement = Connections['use']
+
+/**
+ * Runs the hot paths, each one call of a function. They count rows after taking a lock, which needs READ
+ * COMMITTED. Where that is the default, as it nearly always is, they need no BEGIN and take one round trip.
+ */
+export async function singleStatements(connections: Connections): Promise<RunStatement> {
+  const [session] = await connections.use(10_000, (query) =>
+    query<{ isolation: string }>(`select current_setting('default_transaction_isolation') as isolation`),
+  )
+  if (session?.isolation !== 'read committed') {
+    return (deadlineMs, work) =>
+      connections.use(deadlineMs, async (query) => {
+        await query(BEGIN_READ_COMMITTED)
+        const result = await work(query)
+        await query('commit')
+        return result
+      })
+  }
+
+  return async <Result>(deadlineMs: number, work: (query: Query) => Promise<Result>) => {
+    // A refused statement leaves its connection sound, so the refusal is carried past the pool as a value.
+    const answer = await connections.use(deadlineMs, (query) =>
+      work(query).then(
+        (result) => ({ result }),
+        (error) => {
+          const refusal = databaseFault(error)
+          if (isContentFault(refusal) || isLockFault(refusal)) return { refusal }
+          throw refusal
+        },
+      ),
+    )
+    if ('refusal' in answer) throw answer.refusal
+    return answer.result
+  }
+}
