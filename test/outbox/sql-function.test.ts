@@ -1,0 +1,138 @@
+import { randomBytes } from 'node:crypto'
+import { expect, onTestFinished, test } from 'vitest'
+import { rawJson } from '../../src/index.js'
+import { connectClient } from '../support/callers.js'
+import { onPostgres, postgresUrl, runSql } from '../support/databases.js'
+import { openHarness } from '../support/harness.js'
+import { startReceiver } from '../support/receiver.js'
+
+const BASE = { tenant: 'acme', type: 'order.paid', data: '{}', occurredAt: '2026-03-01T12:00:00Z' }
+const nested = (levels) => '['.repeat(levels) + ']'.repeat(levels)
+const asText = { data: undefined, body: '<a>é\r\n</a>', contentType: 'application/xml' }
+
+const ACCEPTED = [
+  {},
+  { data: ' {"b": 9007199254740993, "a":1.10, "b":"\\u0000\\ud800 é😀"}\n' },
+  { data: 'null' },
+  { data: nested(100) },
+  { data: JSON.stringify(Array(300).fill({ text: '[[{\\"[' })) },
+  { data: JSON.stringify('é'.repeat(4999)) },
+  { tenant: '\u00a0acme\n', type: ' order."é\\😀%s\u2028x\t', subject: ' 8841 ' },
+  { type: 'é'.repeat(256) },
+  { type: 'refund.made' },
+  { apiVersion: ' 2027-"02" ' },
+  { occurredAt: ' 2026-03-01t12:00:00.9999999+05:30\n' },
+  { occurredAt: '2026-03-01 12:00:00.5z' },
+  { occurredAt: '9999-12-30T23:59:59.001Z' },
+  { occurredAt: '1970-01-01T00:00:00Z' },
+  asText,
+  { ...asText, body: '', contentType: '\ttext/plain; charset=utf-8\n' },
+]
+
+const REFUSED = [
+  ...[undefined, ' ', 'a\nb', 'x'.repeat(257)].flatMap((value) => [{ tenant: value }, { type: value }]),
+  ...['', 'a\u0085b'].map((key) => ({ key })),
+  ...['', 5].flatMap((value) => [{ subject: value }, { apiVersion: value }]),
+  ...[
+    'yesterday',
+    '2026-03-01',
+    '2026-03-01T12:00:00',
+    '2026-02-30T12:00:00Z',
+    '2026-03-01T24:00:00Z',
+    '2026-03-01T23:59:60Z',
+    '1969-12-31T23:59:59Z',
+  ].map((occurredAt) => ({ occurredAt })),
+  { data: undefined },
+  { data: nested(101) },
+  { data: JSON.stringify('é'.repeat(5000)) },
+  { ...asText, body: 'x'.repeat(10_001) },
+  { ...asText, data: '{}' },
+  { ...asText, contentType: undefined },
+  { ...asText, contentType: 'xml' },
+  { ...asText, apiVersion: 'v1' },
+  { contentType: 'text/plain' },
+  { subjet: 'misspelt' },
+]
+
+async function bothWays(settings = {}) {
+  const harness = await openHarness('postgres', { maxPayloadBytes: 10_000, clock: null, ...settings })
+  const client = await connectClient(harness.db)
+  await client.query(`set timezone = 'Asia/Kathmandu'; set datestyle = 'German, DMY'`)
+  return {
+    ...harness,
+    client,
+    byLibrary: async ({ data, ...rest }) =>
+      (await harness.hooks.publish({ ...rest, data: data && rawJson(data) })).id,
+    async bySql({ tenant, type, data, key, ...options }) {
+      const values = [tenant, type, data, key, options]
+      return (await client.query('select hookwell.publish($1, $2, $3, $4, $5) as id', values)).rows[0].id
+    },
+  }
+}
+
+onPostgres('hookwell.publish', () => {
+  test.each([undefined, '2026-01'])('stores what the library stores (apiVersion: %s)', async (apiVersion) => {
+    const { hooks, client, byLibrary, bySql } = await bothWays({ apiVersion })
+    for (const types of [undefined, ['order.*'], ['refund.made', 'order']])
+      await hooks.endpoints.create({ tenant: 'acme', url: 'http://127.0.0.1:1/', types })
+    async function stored(id) {
+      const { rows } = await client.query(
+        `select *, array(select endpoint from hookwell.queue where event_id = id order by 1) as endpoints
+        from hookwell.events where id = $1`,
+        [id],
+      )
+      expect(id).toMatch(/^evt_[0-9a-f]{32}$/)
+      return { ...rows[0], id: '', body: rows[0].body.toString('latin1').replace(id, '') }
+    }
+    for (const fields of ACCEPTED) {
+      const event = { ...BASE, ...fields }
+      expect(await stored(await bySql(event))).toEqual(await stored(await byLibrary(event)))
+    }
+  })
+
+  test('refuses what the library refuses, and names the same field', async () => {
+    const { hooks, byLibrary, bySql } = await bothWays()
+    for (const fields of REFUSED) {
+      const event = { ...BASE, ...fields }
+      const { code, field } = await byLibrary(event).catch((error) => error)
+      await expect(bySql(event), JSON.stringify(fields).slice(0, 80)).rejects.toMatchObject({
+        code: { invalid_input: '22023', too_large: '54000' }[code],
+        message: expect.stringMatching(`^${field}: `),
+      })
+    }
+    expect((await hooks.events.list()).data).toEqual([])
+  })
+
+  test('shares its keys with the library, exactly as they are written', async () => {
+    const { byLibrary, bySql } = await bothWays()
+    const first = await bySql({ ...BASE, key: 'k' })
+    expect(await byLibrary({ ...BASE, key: 'k' })).toBe(first)
+    const second = await byLibrary({ ...BASE, key: ' k' })
+    expect(second).not.toBe(first)
+    expect(await bySql({ ...BASE, key: ' k' })).toBe(second)
+  })
+
+  test("delivers a committed transaction's events in order, and none of a rolled-back one", async () => {
+    const { hooks, client, drain } = await bothWays()
+    const receiver = await startReceiver()
+    await hooks.endpoints.create({ tenant: 'acme', url: receiver.url, ordered: true })
+    const five = `select hookwell.publish('acme', 'order.paid', to_json(n)) from generate_series(1, 5) as n`
+    await client.query(`begin; ${five}; rollback; begin; ${five}; commit`)
+    await drain()
+    const sent = receiver.requests.map((request) => request.json())
+    expect(sent.map(({ data }) => data)).toEqual([1, 2, 3, 4, 5])
+    expect(sent[0].created).toBe((await hooks.events.get(sent[0].id)).createdAt)
+  })
+
+  test('needs two grants, which open no table', async () => {
+    const role = `app_${randomBytes(6).toString('hex')}`
+    await runSql(postgresUrl, `create role ${role}`)
+    onTestFinished(() => runSql(postgresUrl, `drop role ${role}`))
+    const { hooks, client, db, bySql } = await bothWays()
+    await client.query(`grant usage on schema hookwell to ${role}; set role ${role}`)
+    await expect(bySql(BASE)).rejects.toMatchObject({ code: '42501' })
+    await runSql(db, `grant execute on function hookwell.publish to ${role}`)
+    expect(await hooks.events.get(await bySql(BASE))).toMatchObject({ tenant: 'acme' })
+    await expect(client.query('select from hookwell.events')).rejects.toMatchObject({ code: '42501' })
+  })
+})
