@@ -1,0 +1,110 @@
+// Writes this version's pair of databases to databases/, with work in every state. Run it once for each
+// new storage format. stored-data.test.ts describes what is in them.
+import { execFileSync } from 'node:child_process'
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { openEngine } from '../../dist/engine.js'
+import { assembleHookwell } from '../../dist/hookwell.js'
+import { rawJson } from '../../dist/index.js'
+import { sign } from '../../dist/signatures/index.js'
+import { VERSION } from '../../dist/version.js'
+import { findPostgres, startPostgres } from '../support/postgres-cluster.js'
+import { DATABASES, ENCRYPTION_KEY, fakeNetwork, MADE_AT, SECRETS } from './stored-data.js'
+
+async function fill(db) {
+  let now = MADE_AT
+  const statuses = { '/waiting': 503, '/batched': 503, '/ordered': 503, '/failed': 400, '/gone': 410 }
+  const network = fakeNetwork((path) => statuses[path] ?? 200)
+  const engine = await openEngine(
+    { db, encryptionKey: ENCRYPTION_KEY, logLevel: 'silent' },
+    { clock: { now: () => now }, makeHttpClient: network.makeHttpClient },
+  )
+  const hooks = assembleHookwell(engine)
+  const endpoint = (tenant, fields) =>
+    hooks.endpoints.create({
+      tenant,
+      url: `https://customer.example/${tenant}`,
+      secret: SECRETS.old,
+      ...fields,
+    })
+  const publish = (tenant, key, fields) =>
+    hooks.publish({
+      tenant,
+      key,
+      type: 'order.paid',
+      data: rawJson(`{"key":"${key}","big":9007199254740993}`),
+      ...fields,
+    })
+  const receive = (source, id) => {
+    const body = `{"id":"${id}","type":"invoice.paid"}`
+    const headers = sign({ provider: 'stripe', secret: SECRETS.source, body, now: new Date(now) })
+    return hooks.receive(source, new Request('https://hooks.example/', { method: 'POST', headers, body }))
+  }
+
+  for (const source of ['handled', 'unrouted'])
+    await hooks.sources.put(source, { provider: 'stripe', secrets: [SECRETS.source] })
+  hooks.handle({ source: 'handled', name: 'billing' }, (event) => {
+    if (event.key === 'throws') throw new Error('Not yet')
+  })
+  await hooks.eventTypes.put('order.paid', { description: 'An order was paid.', example: { order: 1 } })
+  const { token } = await hooks.portalLinks.create({ tenant: 'succeeded', ttl: '30d' })
+
+  for (const tenant of ['succeeded', 'waiting', 'failed', 'gone']) await endpoint(tenant)
+  await endpoint('ordered', { ordered: true })
+  await endpoint('batched', { batch: { size: 2, wait: '1h' } })
+  for (const tenant of ['succeeded', 'waiting', 'failed', 'gone', 'ordered', 'batched'])
+    await publish(tenant, `${tenant}-1`)
+  for (const tenant of ['ordered', 'batched']) await publish(tenant, `${tenant}-2`)
+  for (const id of ['returns', 'throws']) await receive('handled', id)
+  await receive('unrouted', 'early')
+  await engine.worker.drain()
+
+  now += 1000
+  const deleted = await endpoint('deleted')
+  const ready = await endpoint('ready', {
+    url: 'https://user:pass@customer.example/ready',
+    headers: { 'X-Team': 'blue' },
+  })
+  await hooks.endpoints.rotateSecret(ready.id, { secret: SECRETS.new })
+  const leased = await endpoint('leased', { rateLimit: 10 })
+  for (const tenant of ['deleted', 'ready', 'leased']) await publish(tenant, `${tenant}-1`)
+  await publish('gone', 'gone-2')
+  await hooks.endpoints.delete(deleted.id)
+  // A claim that nobody will finish, as a killed process leaves it.
+  const { store } = engine.context
+  const { seq, version } = await store.endpointById(leased.id)
+  const want = {
+    endpoint: seq,
+    version,
+    cap: 1,
+    ahead: 0,
+    limit: 1,
+    ordered: false,
+    batched: false,
+    gapMs: 100,
+  }
+  await store.exchange({ worker: 1, lease: 1, leaseMs: 20_000, successes: [], wants: [want] })
+  await hooks.close()
+  return token
+}
+
+const folder = join(DATABASES, VERSION)
+if (existsSync(folder)) throw new Error(`${folder} exists, and a released database is never made again`)
+const scratch = mkdtempSync(join(tmpdir(), 'hookwell-release-'))
+const cluster = await startPostgres()
+try {
+  const tokens = { sqlite: await fill(join(scratch, 'made.db')), postgres: await fill(cluster.url) }
+  mkdirSync(folder, { recursive: true })
+  new Sqlite(join(scratch, 'made.db')).exec(`vacuum into '${join(folder, 'hookwell.sqlite')}'`).close()
+  const dump = execFileSync(join(findPostgres(), 'pg_dump'), ['--inserts', '--no-owner', cluster.url], {
+    encoding: 'utf8',
+  })
+  // Without psql's own commands, so that any driver can run it.
+  writeFileSync(join(folder, 'postgres.sql'), dump.replace(/^(\\.*|--)?\n/gm, ''))
+  writeFileSync(join(folder, 'portal-tokens.json'), `${JSON.stringify(tokens, null, 2)}\n`)
+} finally {
+  await cluster.destroy()
+  rmSync(scratch, { recursive: true })
+}

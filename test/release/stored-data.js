@@ -1,0 +1,21 @@
+// What the released databases were made with. None of it may change.
+import { fileURLToPath } from 'node:url'
+
+export const DATABASES = fileURLToPath(new URL('databases', import.meta.url))
+export const MADE_AT = Date.UTC(2026, 11, 1, 12)
+export const ENCRYPTION_KEY = 'the-key-of-the-released-test-databases'
+export const SECRETS = {
+  old: 'whsec_b2xkLXNlY3JldA==',
+  new: 'whsec_bmV3LXNlY3JldA==',
+  source: 'whsec_source',
+}
+
+/** A stored URL cannot know a test's port, so requests are recorded and answered without a socket. */
+export function fakeNetwork(statusFor) {
+  const requests = []
+  const post = async ({ url, headers, body }) => {
+    requests.push({ path: url.pathname, headers, body: Buffer.from(body).toString() })
+    return { statusCode: statusFor(url.pathname), body: Buffer.from('answer') }
+  }
+  return { requests, makeHttpClient: () => ({ post, async close() {} }) }
+}
