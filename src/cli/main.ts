@@ -1,10 +1,17 @@
 #!/usr/bin/env node
 import { messageOf } from '../errors.js'
-import { program } from './program.js'
+import { loadProgram } from './program.js'
+import { safeText } from './terminal.js'
+
+// A reader such as `head` has seen all that it wants.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error
+  process.exit()
+})
 
 try {
-  await program.parseAsync()
+  await (await loadProgram(process.argv[2])).parseAsync()
 } catch (error) {
-  console.error(`hookwell: ${messageOf(error)}`)
+  console.error(`hookwell: ${safeText(messageOf(error))}`)
   process.exitCode = 1
 }

@@ -1,11 +1,13 @@
 import { Command } from 'commander'
 import { migrationSql, openStore } from '../../store/open.js'
 import { settingOption } from '../setting-option.js'
+import { example } from '../terminal.js'
 
 export const migrateCommand = new Command('migrate')
   .description("bring the database's schema up to date")
   .addOption(settingOption('--db <path-or-url>', 'a SQLite file or a postgres:// URL').default('hookwell.db'))
   .option('--sql', 'print every migration for this kind of database, and change nothing')
+  .addHelpText('after', example('hookwell migrate --db postgres://localhost/shop'))
   .action(async ({ db, sql }: { db: string; sql?: boolean }) => {
     const database = db.trim() || 'hookwell.db'
     if (sql) return void process.stdout.write(await migrationSql(database))

@@ -1,0 +1,43 @@
+import { readFile } from 'node:fs/promises'
+import { buffer } from 'node:stream/consumers'
+import { invalidInput, messageOf } from '../errors.js'
+import { checkHeaderValue } from '../network/headers.js'
+
+/** The exact bytes of a file or, for `-` or no name, of standard input. */
+export async function readInput(file: string | undefined): Promise<Buffer> {
+  if (file === undefined && process.stdin.isTTY)
+    throw invalidInput('file', 'name one, or pipe its content in')
+  if (file === undefined || file === '-') return buffer(process.stdin)
+  return readFile(file).catch((error) => Promise.reject(invalidInput('file', messageOf(error))))
+}
+
+export const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
+
+/** The scheme may be left out for this machine, as in `localhost:3000/hooks`. */
+export function parseUrl(text: string, flag: string): URL {
+  const typed = text.trim()
+  const hasScheme = /^https?:\/\//i.test(typed)
+  const whole = hasScheme ? typed : `http://${typed}`
+  const url = URL.canParse(whole) ? new URL(whole) : undefined
+  if (!url || !(hasScheme || isLoopback(url))) {
+    throw invalidInput(flag, 'must be a URL that begins with http:// or https://')
+  }
+  if (url.username || url.password) throw invalidInput(flag, 'must not hold a user or a password')
+  url.hash = ''
+  return url
+}
+
+export const repeated = (value: string, earlier: string[] = []) => [...earlier, value]
+
+/** Lines such as `X-Signature: t=1`, with names in lower case and repeats joined as Node joins them. */
+export function parseHeaders(lines: string[], field: string): Record<string, string> {
+  const headers = new Map<string, string>()
+  for (const line of lines) {
+    const [, written, value = ''] = /^([\w!#$%&'*+.^`|~-]+)\s*:\s*(.*)$/s.exec(line.trim()) ?? []
+    if (!written) throw invalidInput(field, 'each header must have the form "Name: value"')
+    checkHeaderValue(value, field)
+    const name = written.toLowerCase()
+    headers.set(name, headers.has(name) ? `${headers.get(name)}, ${value}` : value)
+  }
+  return Object.fromEntries(headers)
+}
