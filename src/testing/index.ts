@@ -1,0 +1,93 @@
+import type { HookwellOptions } from '../config/settings.js'
+import type { Handler } from '../delivery/targets/handler.js'
+import { openEngine } from '../engine.js'
+import { assembleHookwell, type Hookwell } from '../hookwell.js'
+import { IN_MEMORY } from '../store/open.js'
+import { duration, parseInput } from '../values/input.js'
+import { drainOnce } from './drain.js'
+import { type Answerer, FakeNetwork, type SentRequest, type TestAnswer } from './fake-network.js'
+import { type PublishedEvent, PublishLog } from './publish-log.js'
+import { createRequestBuilder, type SignedRequestOptions } from './signed-requests.js'
+import { runUntil, TestClock } from './timeline.js'
+import { ignoreTransactions } from './without-transactions.js'
+
+export type { PublishedEvent, SentRequest, SignedRequestOptions, TestAnswer }
+
+export interface TestHookwell<Events = Record<string, unknown>> extends Hookwell<Events> {
+  /** What has been published for tenants, oldest first, without duplicates. */
+  published(): PublishedEvent<Events>[]
+  /** What would have been posted to URL endpoints, one request for each attempt. */
+  sent(): SentRequest[]
+  /** Chooses how URL endpoints answer from now on. At first they answer 200. */
+  answerWith(answer: Answerer): void
+  /** Runs every handler and delivery that is due, and whatever those make due. */
+  drain(): Promise<void>
+  /** Moves the clock by a duration such as `5m`, and runs what falls due on the way. */
+  advance(duration: string): Promise<void>
+  /**
+   * A request from the source's provider, signed with its first secret at the test's time.
+   *
+   * @example
+   * await hooks.receive('stripe', hooks.signedRequest('stripe', { body: { id: 'evt_1', type: 'invoice.paid' } }))
+   */
+  signedRequest(source: string, options: SignedRequestOptions): Request
+}
+
+/**
+ * The real engine, in memory and with no network. Work runs only inside `drain` and `advance`, even
+ * after `start`. It takes an app's own options, and ignores `db`, `migrate`, `smtpUrl` and every `tx`.
+ *
+ * @example
+ * const hooks = await createTestHookwell()
+ * await checkOut(hooks, order)
+ * expect(hooks.published()).toMatchObject([{ type: 'order.paid' }])
+ */
+export async function createTestHookwell<Events = Record<string, unknown>>(
+  options: HookwellOptions = {},
+): Promise<TestHookwell<Events>> {
+  const clock = new TestClock()
+  const network = new FakeNetwork()
+  const log = new PublishLog()
+  const engine = await openEngine(
+    { logLevel: 'error', ...options, db: IN_MEMORY, migrate: true, smtpUrl: undefined },
+    { clock, makeHttpClient: () => network },
+  )
+  const { context, worker } = engine
+  const hooks = assembleHookwell<Events>(engine)
+  ignoreTransactions(hooks, context.store, log)
+
+  let handlers: Map<number, Handler> | undefined
+  const register = async () => (handlers ??= await worker.handlers.register())
+
+  async function drain(): Promise<number> {
+    const waitMs = await drainOnce(context, await register(), network)
+    await log.freeDeletedKeys(context.store)
+    network.rethrow()
+    return waitMs
+  }
+
+  // Calls take turns, so that the clock never moves under a running attempt.
+  let turn: Promise<unknown> = Promise.resolve()
+  function inTurn(work: () => Promise<unknown>): Promise<void> {
+    const done = turn.then(async () => void (await work()))
+    turn = done.catch(() => {})
+    return done
+  }
+
+  // The same object, so that `hookwell/server` can mount it.
+  return Object.assign(hooks, {
+    start: () => inTurn(register),
+    published: () => log.list<Events>(),
+    sent: () => [...network.sent],
+    answerWith(answer: Answerer) {
+      network.answerer = answer
+    },
+    drain: () => inTurn(drain),
+    advance: (by: string) =>
+      inTurn(() => {
+        const end = clock.time + parseInput(duration(), by, { name: 'duration' })
+        return runUntil(end, clock, hooks.deliveries, drain)
+      }),
+    signedRequest: createRequestBuilder(context, hooks.sources),
+  })
+}
