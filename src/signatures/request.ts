@@ -1,3 +1,5 @@
+import { hasTooManyJsonValues } from './json-size.js'
+
 export interface InboundRequest {
   method: string
   /** The public, absolute URL. It may be a lazy getter, so only providers that need it read it. */
@@ -72,7 +74,7 @@ export class Incoming {
   }
 
   json(...path: string[]): unknown {
-    this.#json ??= { value: parseJson(this.body.toString()) }
+    this.#json ??= { value: hasTooManyJsonValues(this.body) ? undefined : parseJson(this.body.toString()) }
     return pick(this.#json.value, ...path)
   }
 

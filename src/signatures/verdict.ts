@@ -57,8 +57,14 @@ export function event(key: unknown, type: unknown, reply?: Reply): Verdict & { k
   return { kind: 'event', key: label(key), type: label(type), reply }
 }
 
+/** Each item becomes an event in one commit. SendGrid's batches, the largest, hold a few thousand. */
+const maxBatchItems = 10_000
+
 export function batch(json: unknown, identify: (item: unknown) => Identity): Verdict {
   if (!Array.isArray(json) || json.length === 0) return { kind: 'event', ...identify(json) }
+  if (json.length > maxBatchItems) {
+    return { kind: 'invalid', hint: `A batch may hold ${maxBatchItems} items at most` }
+  }
   return { kind: 'batch', items: json.map(identify) }
 }
 

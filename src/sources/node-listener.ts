@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import querystring from 'node:querystring'
 import type { Reply } from '../signatures/verifier.js'
 import { problem } from '../values/problem.js'
 import type { BodyBudget, BodyFault } from './body-budget.js'
@@ -28,7 +29,7 @@ export function createListener(receive: Receive, budget: BodyBudget): Listener {
         ? next()
         : send(request, response, problem(404, 'not_found', 'Webhooks are received at /in/<source>.'))
     }
-    void receive(source, {
+    void receive(querystring.unescape(source), {
       method: request.method ?? '',
       headers: request.headers,
       target,

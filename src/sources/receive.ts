@@ -18,6 +18,7 @@ export interface RawRequest extends Arrival {
 export type Receive = (source: string, request: RawRequest) => Promise<Reply>
 
 const JSON_HEADERS = { 'content-type': 'application/json' }
+const NO_SOURCE = problem(404, 'not_found', 'There is no source with this name.')
 
 const BODY_FAULTS: Record<Exclude<BodyFault, 'too_large'>, [status: number, code: string, hint: string]> = {
   busy: [503, 'unavailable', 'Too many large requests are being read at once.'],
@@ -108,12 +109,15 @@ export function createReceive(context: Context, inlets: Inlets): Receive {
     let inlet: Inlet | undefined
     try {
       inlet = await inlets.find(source)
-      if (!inlet) return problem(404, 'not_found', 'There is no source with this name.')
+      if (!inlet) return NO_SOURCE
       const refusal = refuseEarly(inlet, request)
       if (refusal) return refusal
       const body = await request.read(inlet.maxBytes)
-      if (typeof body !== 'string') return await accept(inlet, request, body)
-      return body === 'too_large' ? tooLarge(inlet) : reject(inlet, ...BODY_FAULTS[body])
+      if (body === 'too_large') return tooLarge(inlet)
+      if (typeof body === 'string') return reject(inlet, ...BODY_FAULTS[body])
+      // While a slow body arrived, the source may have been deleted or a secret withdrawn.
+      inlet = await inlets.find(source)
+      return inlet ? await accept(inlet, request, body) : NO_SOURCE
     } catch (error) {
       // Whatever went wrong on our side, the sender should try again.
       throttled('unavailable', (suppressed) =>
