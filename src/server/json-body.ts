@@ -1,12 +1,18 @@
 import { HookwellError, invalidInput, messageOf } from '../errors.js'
+import { hasTooManyJsonValues, maxJsonValues } from '../signatures/json-size.js'
 import { JsonText, MAX_JSON_DEPTH, nestsTooDeeply, scanJson } from '../values/json-text.js'
 
 /** The deepest that any route wraps a payload. */
 const WRAPPING_DEPTH = 3
+/** Over what any field allows. Validation would describe the fault in every entry before it counted them. */
+const MAX_ENTRIES = 2000
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
 /** An empty body counts as `{}`. Values at `exactPath` come back as their own text, unparsed. */
 export function parseJsonBody(bytes: Buffer, exactPath: string[] | undefined): Record<string, unknown> {
+  if (hasTooManyJsonValues(bytes)) {
+    throw new HookwellError('too_large', `The request holds over ${maxJsonValues} JSON values`)
+  }
   let text: string
   let body: unknown
   try {
@@ -26,7 +32,17 @@ export function parseJsonBody(bytes: Buffer, exactPath: string[] | undefined): R
   if (typeof body !== 'object' || body === null || Array.isArray(body))
     throw invalidInput('body', 'must be a JSON object')
   if (exactPath) keepExactText(body, text, exactPath)
+  refuseLongLists(body, 'body')
   return body as Record<string, unknown>
+}
+
+function refuseLongLists(value: object, field: string, prefix = ''): void {
+  const names = Array.isArray(value) ? value : Object.keys(value)
+  if (names.length > MAX_ENTRIES) throw invalidInput(field.slice(0, 200), 'has too many entries')
+  for (const [name, entry] of Object.entries(value)) {
+    if (typeof entry === 'object' && entry !== null)
+      refuseLongLists(entry, prefix + name, `${prefix}${name}.`)
+  }
 }
 
 function keepExactText(body: object, text: string, wanted: string[]): void {

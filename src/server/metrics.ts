@@ -5,7 +5,10 @@ import { readStanding } from '../stats/standing.js'
 import { DURATION_BOUNDS_MS } from '../telemetry/tally.js'
 import { isSource, type Owner, ownerFields } from '../values/owner.js'
 
-/** Sources past this many share the label `other`. No metric has a label for each endpoint or tenant. */
+/**
+ * Sources past this many share the label `_other`, which no source can be named.
+ * No metric has a label for each endpoint or tenant.
+ */
 const MAX_SOURCE_LABELS = 100
 
 const GAUGES: Record<keyof StandingFigures, [name: string, help: string, scale: number]> = {
@@ -76,7 +79,7 @@ export function createMetrics(context: Context): () => Promise<Response> {
     if (labelled.size < MAX_SOURCE_LABELS) labelled.add(owner)
     const [result, reason = ''] = outcome.split(':')
     inbound.inc(
-      { source: labelled.has(owner) ? (ownerFields(owner).source ?? '') : 'other', result, reason },
+      { source: labelled.has(owner) ? (ownerFields(owner).source ?? '') : '_other', result, reason },
       count,
     )
   })

@@ -1,4 +1,6 @@
 import { HookwellError, notFound } from '../errors.js'
+import { readId } from '../values/ids.js'
+import { tenantOwner } from '../values/owner.js'
 import type { PortalGuard } from './route.js'
 
 const MAX_PORTAL_ENDPOINTS = 50
@@ -26,6 +28,16 @@ const owns =
 export const ownEvent = owns('event', 'events')
 export const ownEndpoint = owns('endpoint', 'endpoints')
 export const ownDelivery = owns('delivery', 'deliveries')
+
+export const ownDeliveriesOnly: PortalGuard = async (call, tenant) => {
+  confine(call.query, tenant)
+  const { event, endpoint } = call.query
+  if (typeof event === 'string') await ownEvent({ ...call, id: event }, tenant)
+  if (typeof endpoint !== 'string') return
+  // Read from the store, because a deleted endpoint still has its history.
+  const row = await call.context.store.endpointById(readId('ep', endpoint) ?? '')
+  if (row?.owner !== tenantOwner(tenant)) throw notFound('endpoint', endpoint)
+}
 
 function requireFields(body: Record<string, unknown>, allowed: string[]): void {
   const field = Object.keys(body).find((name) => !allowed.includes(name))

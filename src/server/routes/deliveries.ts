@@ -1,7 +1,7 @@
 import { deliveryDetailView, deliveryFilter, deliveryView } from '../../delivery/schemas.js'
 import { statsFilter, statsView } from '../../stats/schemas.js'
 import { pageView } from '../../values/page.js'
-import { ownDelivery, ownTenantOnly } from '../portal-guards.js'
+import { ownDeliveriesOnly, ownDelivery, ownTenantOnly } from '../portal-guards.js'
 import { json, route } from '../route.js'
 
 export const deliveryRoutes = [
@@ -11,7 +11,7 @@ export const deliveryRoutes = [
     path: '/v1/deliveries',
     summary: 'List deliveries. Those with status=failed are the dead letters.',
     needs: 'read',
-    portal: ownTenantOnly,
+    portal: ownDeliveriesOnly,
     query: deliveryFilter,
     statuses: { 200: 'Newest event first' },
     response: pageView(deliveryView),

@@ -1,8 +1,12 @@
 import { pageFilter } from '../../events/catalogue.js'
 import { forceOption } from '../../events/schemas.js'
-import { sourceInput, sourceView } from '../../sources/schemas.js'
+import { type Source, sourceInput, sourceView } from '../../sources/schemas.js'
 import { pageView } from '../../values/page.js'
-import { json, noContent, route } from '../route.js'
+import { type Call, json, noContent, route } from '../route.js'
+
+/** The library does not know the base path that this server is mounted under. */
+const mounted = ({ context, baseUrl }: Pick<Call, 'context' | 'baseUrl'>, source: Source): Source =>
+  source.url && context.settings.publicUrl ? { ...source, url: `${baseUrl()}/in/${source.name}` } : source
 
 export const sourceRoutes = [
   route({
@@ -14,7 +18,7 @@ export const sourceRoutes = [
     body: sourceInput,
     statuses: { 200: 'The source' },
     response: sourceView,
-    handle: async ({ hooks, id, body }) => json(await hooks.sources.put(id, body)),
+    handle: async (call) => json(mounted(call, await call.hooks.sources.put(call.id, call.body))),
   }),
   route({
     name: 'sources.list',
@@ -25,7 +29,10 @@ export const sourceRoutes = [
     query: pageFilter,
     statuses: { 200: 'Newest first' },
     response: pageView(sourceView),
-    handle: async ({ hooks, query }) => json(await hooks.sources.list(query)),
+    async handle(call) {
+      const { data, next } = await call.hooks.sources.list(call.query)
+      return json({ data: data.map((source) => mounted(call, source)), next })
+    },
   }),
   route({
     name: 'sources.get',
@@ -35,7 +42,7 @@ export const sourceRoutes = [
     needs: 'read',
     statuses: { 200: 'The source' },
     response: sourceView,
-    handle: async ({ hooks, id }) => json(await hooks.sources.get(id)),
+    handle: async (call) => json(mounted(call, await call.hooks.sources.get(call.id))),
   }),
   route({
     name: 'sources.delete',

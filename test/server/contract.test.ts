@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest'
+import { openInMemory } from './support.js'
+
+async function contract(options) {
+  const { api } = await openInMemory(options)
+  const { text, headers } = await api('GET', '/contract', undefined, { key: null })
+  return { html: text, headers, words: text.replace(/<[^>]*>/g, ' ').replace(/\s+/g, ' ') }
+}
+
+test('by default it states the guarantee, the schedule, the timeout, the codes and the headers', async () => {
+  const { words } = await contract()
+  const facts = [
+    'at least once',
+    '2 1 minute 3 5 minutes 4 30 minutes 5 2 hours',
+    'You have 10 seconds',
+    'Any 2xx Delivered',
+  ]
+  for (const fact of [
+    ...facts,
+    'Any other 4xx Failed',
+    'X-Webhook-Id',
+    'X-Signature',
+    'webhook-signature',
+    '7 days',
+  ]) {
+    expect(words).toContain(fact)
+  }
+  expect(words).not.toContain('Our addresses')
+})
+
+test('it follows the live settings', async () => {
+  const { words } = await contract({
+    retry: { schedule: ['90s', '1d'], on: 'any' },
+    timeout: '2500ms',
+    signatures: ['standard'],
+    egressIps: '192.0.2.1, 198.51.100.0/24',
+    holdFor: '2d',
+  })
+  const facts = [
+    '3 times in all',
+    '2 90 seconds 3 1 day',
+    '2500 milliseconds',
+    'Any other 4xx Retried',
+    'for 2 days',
+  ]
+  for (const fact of [...facts, '192.0.2.1 198.51.100.0/24']) expect(words).toContain(fact)
+  expect(words).not.toContain('X-Signature')
+  expect((await contract({ retry: { schedule: [] } })).words).toContain('tried once')
+})
+
+test('settings stay text', async () => {
+  const { html, headers } = await contract({
+    apiVersion: '<script>',
+    signatures: [{ header: 'X-Own', format: '<img>{signature}', signed: '<img>{body}' }],
+  })
+  expect(html).toContain('&lt;script&gt;')
+  expect(html).toContain('&lt;img&gt;{signature}')
+  expect(html).not.toMatch(/<script|<img/)
+  expect(headers.get('content-security-policy')).toContain("default-src 'none'")
+})

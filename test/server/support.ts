@@ -1,0 +1,63 @@
+import { openHarness } from '../support/harness.js'
+import { startReceiver } from '../support/receiver.js'
+
+export async function openServer(kind, options) {
+  const harness = await openHarness(kind, options)
+  return { ...harness, ...(await harness.serve()) }
+}
+
+/** For tests that storage has no part in. */
+export const openInMemory = (options) => openServer('sqlite', { db: ':memory:', ...options })
+
+/** An endpoint, an event and a failed delivery for `{ tenant }` or `{ source }`. */
+export async function seed({ hooks, drain, deliveryOf }, owner) {
+  const { url } = await startReceiver(404)
+  const { id: endpoint } = await hooks.endpoints.create({ ...owner, url, retry: { schedule: [] } })
+  const { id: event } = await (owner.tenant
+    ? hooks.publish({ ...owner, type: 'order.paid', data: {} })
+    : hooks.endpoints.test(endpoint))
+  await drain()
+  return { endpoint, event, delivery: (await deliveryOf(event)).id }
+}
+
+/** Each operation of the OpenAPI document, as `GET /v1/events/{id}`, with its description. */
+export async function operationsOf(api) {
+  const { body: document } = await api('GET', '/openapi.json', undefined, { key: null })
+  const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => [`${method.toUpperCase()} ${path}`, operation]),
+  )
+  return { document, operations: Object.fromEntries(operations) }
+}
+
+const url = 'http://127.0.0.1:9/'
+const event = { tenant: 'acme', type: 'order.paid', data: {} }
+const BODIES = {
+  'POST /v1/events': event,
+  'POST /v1/events/batch': { events: [event] },
+  'POST /v1/endpoints': { tenant: 'acme', url },
+  'PATCH /v1/endpoints/{id}': { description: 'Orders' },
+  'POST /v1/endpoints/{id}/replay': { since: '2020-01-01T00:00:00Z' },
+  'PUT /v1/sources/{name}': { provider: 'stripe', secrets: ['whsec_test'] },
+  'PUT /v1/event-types/{name}': { description: 'Paid', example: { order: 1 } },
+  'POST /v1/portal-links': { tenant: 'acme' },
+}
+
+/** A valid call of an operation, on what `seed` made. */
+export function callOf(operation, ids) {
+  const [method, template] = operation.split(' ')
+  const parameter = {
+    events: ids.event,
+    endpoints: ids.endpoint,
+    deliveries: ids.delivery,
+    sources: 'shop',
+    'event-types': 'order.paid',
+    tenants: 'acme',
+  }[template.split('/')[2]]
+  return [method, template.replace(/\{\w+\}/, () => ids.any ?? parameter), BODIES[operation]]
+}
+
+/** What is read must have been put, and what is deleted is gone. */
+export function inSafeOrder(operations) {
+  const rank = (operation) => (operation.startsWith('PUT') ? 0 : operation.startsWith('DELETE') ? 2 : 1)
+  return operations.toSorted((a, b) => rank(a) - rank(b))
+}
