@@ -67,7 +67,7 @@ export function optionsFromFlags(flags: Flags): Record<string, unknown> {
   const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => String(value).trim() !== ''))
   const { retrySchedule, retryOn, sourceRetrySchedule, sourceRetryOn, ...plain } = given
   const retry = (schedule: unknown, on: unknown) => ({
-    schedule: schedule && String(schedule).split(','),
+    schedule: schedule && String(schedule).replace(/,\s*$/, '').split(','),
     on,
   })
   return {

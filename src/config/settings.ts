@@ -23,9 +23,8 @@ const list = <Item extends z.ZodType>(item: Item) =>
     z.array(item),
   )
 
-const keys = list(
-  z.string().trim().min(32, 'must be 32 characters or more; "hookwell keygen" makes one'),
-).default([])
+const key = z.string().trim().min(32, 'must be 32 characters or more; "hookwell keygen" makes one')
+const bearerKeys = list(key.regex(/^[ -~]+$/, 'must be plain ASCII, as it travels in a header')).default([])
 const webUrl = z
   .string()
   .trim()
@@ -47,10 +46,10 @@ const options = z.strictObject({
   roles: list(choice(['api', 'worker']))
     .refine((roles) => roles.length > 0, 'must not be empty')
     .default(['api', 'worker']),
-  encryptionKey: keys,
-  apiKey: keys,
-  publishKey: keys,
-  readKey: keys,
+  encryptionKey: list(key).default([]),
+  apiKey: bearerKeys,
+  publishKey: bearerKeys,
+  readKey: bearerKeys,
 
   dev: flag.default(false),
   allowHttp: flag.default(false),

@@ -2,12 +2,18 @@ import { Command } from 'commander'
 import { z } from 'zod'
 import { keyFileOf } from '../../config/key-file.js'
 import { requiredKeys } from '../../config/open-keyring.js'
-import type { Settings } from '../../config/settings.js'
+import { parseSettings, type Settings } from '../../config/settings.js'
 import { HookwellError } from '../../errors.js'
+import { IN_MEMORY } from '../../store/open.js'
 import { line, parseInput, wholeNumber } from '../../values/input.js'
 import { addServerSettings, type Flags, inTermsOfFlags, optionsFromFlags } from '../server-settings.js'
 
-const address = z.object({ host: line(255).default('127.0.0.1'), port: wholeNumber(0, 65535).default(8787) })
+const address = z.object({
+  host: line(255)
+    .transform((host) => host.replace(/^\[(.*)\]$/, '$1'))
+    .default('127.0.0.1'),
+  port: wholeNumber(0, 65535).default(8787),
+})
 
 export const serveCommand = addServerSettings(new Command('serve'))
   .description('run the API, the dashboard and the deliveries')
@@ -23,16 +29,18 @@ async function serve(flags: Flags): Promise<void> {
   ])
   const { host: givenHost, port: givenPort, ...options } = optionsFromFlags(flags)
   const { host, port } = parseInput(address, { host: givenHost, port: givenPort }, { code: 'invalid_config' })
+  if (parseSettings(options).dev && !/^(localhost|127(\.\d+){3}|::1)$/i.test(host)) {
+    throw new HookwellError('invalid_config', 'host: must be a loopback address with --dev', {
+      field: 'host',
+    })
+  }
+  // A log that cannot be written, to a full disk or a closed pipe, must not end the process.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
   const hooks = await createHookwell(options)
   const { context, worker } = engineOf(hooks)
   const { settings, logger } = context
 
   try {
-    if (settings.dev && !/^(localhost|127(\.\d+){3}|::1)$/i.test(host)) {
-      throw new HookwellError('invalid_config', 'host: must be a loopback address with --dev', {
-        field: 'host',
-      })
-    }
     const server = await listen(createHookwellServer(hooks).listener, host, port)
     try {
       await hooks.start()
@@ -58,7 +66,8 @@ function stopSignal(): Promise<string> {
 function welcome(url: string, settings: Settings): string {
   const lines = [`Hookwell is listening on ${url}`]
   if (!settings.roles.includes('api')) return lines.join('\n')
-  if (settings.apiKey.length === 0) lines.push(`The API key is in ${keyFileOf(String(settings.db))}`)
+  if (settings.apiKey.length === 0 && settings.db !== IN_MEMORY)
+    lines.push(`The API key is in ${keyFileOf(String(settings.db))}`)
   if (!settings.dev) return lines.join('\n')
 
   const [key = ''] = requiredKeys(settings, 'apiKey')

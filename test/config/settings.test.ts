@@ -1,0 +1,155 @@
+import { Command } from 'commander'
+import { afterEach, describe, expect, test, vi } from 'vitest'
+import { addServerSettings, inTermsOfFlags, optionsFromFlags } from '../../src/cli/server-settings.js'
+import { parseSettings } from '../../src/config/settings.js'
+
+afterEach(() => vi.unstubAllEnvs())
+
+const variableOf = (flag) => `HOOKWELL_${flag.toUpperCase().replaceAll('-', '_')}`
+const command = () => addServerSettings(new Command()).exitOverride()
+
+function settingsOf(args) {
+  const { host: _, port: __, ...options } = optionsFromFlags(command().parse(args, { from: 'user' }).opts())
+  try {
+    return parseSettings(options)
+  } catch (error) {
+    throw inTermsOfFlags(error)
+  }
+}
+
+const WAYS = {
+  flag: (flag, text) => settingsOf(['--mail-from=a@example.com', `--${flag}`, text]),
+  variable(flag, text) {
+    vi.stubEnv('HOOKWELL_MAIL_FROM', 'a@example.com')
+    vi.stubEnv(variableOf(flag), text)
+    return settingsOf([])
+  },
+}
+
+const [a, b] = ['a'.repeat(32), 'b'.repeat(32)]
+const holding = (address) =>
+  expect.toSatisfy((networks) => networks.includes(address) && !networks.includes('10.9.9.9'))
+
+/** A flag, a value as someone might type it, what it should give, and a value to refuse. */
+const SETTINGS = [
+  ['db', ' data/x.db\n', { db: 'data/x.db' }, 'a\nb'],
+  ['roles', ' Worker, ', { roles: ['worker'] }, 'api,cron'],
+  ['migrate', 'False', { migrate: false }, 'maybe'],
+  [
+    'dev',
+    ' TRUE ',
+    { dev: true, addresses: { tenant: { allowHttp: true, allowNetworks: holding('::1') } } },
+    'maybe',
+  ],
+  ['public-url', ' HTTPS://Example.com/hooks/ ', { publicUrl: 'https://example.com/hooks' }, 'example.com'],
+  ['trust-proxy', '10.0.0.0/24, ::1', { trustProxy: holding('10.0.0.7') }, 'nginx'],
+  [
+    'portal-origins',
+    'https://A.example/, http://b.example:81',
+    { portalOrigins: ['https://a.example', 'http://b.example:81'] },
+    '*',
+  ],
+  ['log-level', 'ERROR', { logLevel: 'error' }, 'loud'],
+  ['api-key', ` ${a}, ${b}\n`, { apiKey: [a, b] }, `${a},hunter2`],
+  ['encryption-key', `${a},${b}`, { encryptionKey: [a, b] }, 'hunter2'],
+  ['publish-key', a, { publishKey: [a] }, `hunter2${'é'.repeat(32)}`],
+  ['read-key', a, { readKey: [a] }, `hunter2\n${a}`],
+  [
+    'allow-networks',
+    '10.0.0.0/24, fd00::/8',
+    { addresses: { tenant: { allowNetworks: holding('fd00::1') } } },
+    '10.0.0/8',
+  ],
+  ['allow-http', 'true', { addresses: { tenant: { allowHttp: true } } }, 'maybe'],
+  ['retry-schedule', '1s, 2M,', { retry: { schedule: [1000, 120_000] } }, '1m,5'],
+  ['retry-on', 'Any', { retry: { on: 'any' } }, 'all'],
+  ['source-retry-schedule', '1.5h', { sourceRetry: { schedule: [5_400_000] } }, '1m,,5m'],
+  ['source-retry-on', 'transient', { sourceRetry: { on: 'transient' } }, 'all'],
+  ['timeout', '30 s', { timeout: 30_000 }, '30'],
+  ['concurrency', ' 8 ', { concurrency: 8 }, '0'],
+  ['signatures', 'Standard', { signatures: ['standard'] }, 'stripe'],
+  ['rotation-overlap', '0s', { rotationOverlap: 0 }, 'never'],
+  ['disable-after', '10', { disableAfter: 10 }, '1.5'],
+  ['hold-for', '1d', { holdFor: 86_400_000 }, '1w'],
+  ['api-version', ' 2026-01 ', { apiVersion: '2026-01' }, 'a\tb'],
+  ['max-payload-bytes', '1024', { maxPayloadBytes: 1024 }, '1MB'],
+  ['retention', '2D', { retention: 172_800_000 }, '30'],
+  ['egress-ips', '192.0.2.1, 192.0.2.2', { egressIps: ['192.0.2.1', '192.0.2.2'] }, 'example.com'],
+  [
+    'smtp-url',
+    ' smtps://u:p@mail.example ',
+    { smtpUrl: 'smtps://u:p@mail.example' },
+    'u:hunter2@mail.example',
+  ],
+  ['mail-from', 'Acme <hooks@example.com>', { mailFrom: 'Acme <hooks@example.com>' }, 'Acme'],
+  ['slots', '50', { slots: 50 }, 'many'],
+  ['lease', '5s', { lease: 5000 }, '1ms'],
+  ['shutdown-timeout', '1m', { shutdownTimeout: 60_000 }, '2h'],
+]
+
+test('the table covers every flag but the address, which needs a real process', () => {
+  const flags = command().options.map((option) => option.name())
+  expect(flags.sort()).toEqual([...SETTINGS.map(([flag]) => flag), 'host', 'port'].sort())
+})
+
+describe.each(Object.entries(WAYS))('as a %s', (_, give) => {
+  test.each(SETTINGS)(
+    '%s takes %j, and names itself when it refuses a value',
+    (flag, text, expected, bad) => {
+      expect(give(flag, text)).toMatchObject(expected)
+      expect(() => give(flag, bad)).toThrow(`--${flag} (${variableOf(flag)}): `)
+      expect(() => give(flag, bad)).not.toThrow('hunter2')
+    },
+  )
+
+  test.each([
+    ['dev', (settings) => settings.dev],
+    ['migrate', (settings) => settings.migrate],
+    ['trust-proxy', (settings) => settings.trustProxy],
+    ['allow-http', (settings) => settings.addresses.tenant.allowHttp],
+  ])('the switch %s is given as true or false', (flag, read) => {
+    expect(['true', 'false', '1', '0', 'on', 'Off'].map((text) => read(give(flag, text)))).toEqual([
+      true,
+      false,
+      true,
+      false,
+      true,
+      false,
+    ])
+  })
+})
+
+test('a bare switch is on, a flag outranks its variable, and an empty variable is unset', () => {
+  vi.stubEnv('HOOKWELL_DEV', 'false')
+  vi.stubEnv('HOOKWELL_TIMEOUT', '')
+  expect(settingsOf(['--dev', '--trust-proxy'])).toMatchObject({
+    dev: true,
+    trustProxy: true,
+    timeout: 10_000,
+  })
+})
+
+test('the defaults are closed', () => {
+  const settings = settingsOf([])
+  expect(settings).toMatchObject({
+    db: 'hookwell.db',
+    roles: ['api', 'worker'],
+    migrate: true,
+    dev: false,
+    trustProxy: false,
+    publishKey: [],
+    readKey: [],
+    retention: 30 * 86_400_000,
+    addresses: { tenant: { allowHttp: false } },
+  })
+  expect(settings.addresses.tenant.allowNetworks.includes('127.0.0.1')).toBe(false)
+})
+
+test('mail needs a sender, and the library refuses an option that it does not know', () => {
+  expect(() => settingsOf(['--smtp-url=smtp://mail.example'])).toThrow(
+    '--mail-from (HOOKWELL_MAIL_FROM): is required',
+  )
+  expect(() => parseSettings({ allowHTTP: true })).toThrow(
+    expect.objectContaining({ code: 'invalid_config', field: 'allowHTTP' }),
+  )
+})
