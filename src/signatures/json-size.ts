@@ -1,7 +1,7 @@
 /** Parsed, each value takes tens of bytes of heap, however few it took to write. No body of 1 MiB has more. */
 export const maxJsonValues = 2 ** 20
 
-const [quote, backslash, comma, openBracket, openBrace] = Buffer.from('"\\,[{')
+const [quote, backslash, comma, openBracket, openBrace] = new TextEncoder().encode('"\\,[{')
 
 /** Counts what begins a value, outside strings, and builds nothing. */
 export function hasTooManyJsonValues(bytes: Uint8Array): boolean {
