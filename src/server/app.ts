@@ -3,6 +3,8 @@ import { engineOf, type Hookwell } from '../hookwell.js'
 import { type AppEnv, mountRoutes } from './api.js'
 import { createAuthenticator, requirePermission } from './auth.js'
 import { contractPage } from './contract-page.js'
+import { mountDashboard } from './dashboard.js'
+import { mountSampleReceiver } from './dashboard-samples.js'
 import { createMetrics } from './metrics.js'
 import { openApiDocument } from './openapi.js'
 import { createErrorResponder, problemResponse } from './problems.js'
@@ -59,5 +61,7 @@ export function createApp(hooks: Hookwell, basePath: string): Hono<AppEnv> {
     return json(document)
   })
   app.get('/contract', () => contractPage(settings))
+  mountDashboard(app, settings)
+  mountSampleReceiver(app, settings)
   return root
 }

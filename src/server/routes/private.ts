@@ -4,6 +4,7 @@ import { providerNames } from '../../signatures/providers/index.js'
 import { parseInput, sourceName } from '../../values/input.js'
 import { sourceOwner } from '../../values/owner.js'
 import { VERSION } from '../../version.js'
+import { receiveSample } from '../dashboard-samples.js'
 import { anyTenant } from '../portal-guards.js'
 import { json, route } from '../route.js'
 
@@ -28,6 +29,15 @@ export const privateRoutes = [
         providers: providerNames,
         version: VERSION,
       }),
+  }),
+  route({
+    name: 'sampleRequest',
+    method: 'POST',
+    path: '/internal/sample-request',
+    summary: 'Make the sample source, and receive a signed request from it',
+    needs: 'write',
+    statuses: { 202: "The event's id" },
+    handle: async ({ hooks, baseUrl }) => json(await receiveSample(hooks, baseUrl()), 202),
   }),
   route({
     name: 'feed',

@@ -1,0 +1,43 @@
+import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query'
+import { useSyncExternalStore } from 'react'
+import { Router } from 'wouter'
+import { hasStatus } from '../api/client.js'
+import { credential } from '../session/credential.js'
+import { SessionGate } from '../session/session.js'
+import { DialogHost } from '../ui/dialog.js'
+import { useFragmentLocation } from './address.js'
+import { Routes } from './routes.js'
+import { Shell } from './shell.js'
+
+const onError = (error: Error) => {
+  if (hasStatus(error, 401)) credential.refuse(error.message)
+}
+
+const client = new QueryClient({
+  queryCache: new QueryCache({ onError }),
+  mutationCache: new MutationCache({ onError }),
+  defaultOptions: {
+    // The browser's idea of being offline says nothing about a server on the same machine.
+    queries: { networkMode: 'always', retry: (count, error) => count < 1 && hasStatus(error, 0, 502, 503) },
+    mutations: { networkMode: 'always' },
+  },
+})
+// What one key has read is never shown to the next.
+credential.subscribe(() => client.clear())
+
+export function App() {
+  const key = useSyncExternalStore(credential.subscribe, credential.current)
+  return (
+    <QueryClientProvider client={client}>
+      <Router hook={useFragmentLocation} hrefs={(path) => `#${path}`}>
+        <SessionGate key={key}>
+          <DialogHost>
+            <Shell>
+              <Routes />
+            </Shell>
+          </DialogHost>
+        </SessionGate>
+      </Router>
+    </QueryClientProvider>
+  )
+}

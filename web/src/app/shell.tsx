@@ -1,0 +1,81 @@
+import { type ReactNode, useEffect, useRef } from 'react'
+import { Link, useLocation } from 'wouter'
+import { serverUrl } from '../api/client.js'
+import { FAILED_TITLE } from '../deliveries/explain.js'
+import { credential, isPortal } from '../session/credential.js'
+import { useSession } from '../session/session.js'
+import { Badge } from '../ui/badge.js'
+import { Icon, type IconName } from '../ui/icon.js'
+import { Toasts } from '../ui/toast.js'
+import logo from './logo.svg'
+import { SearchBox } from './search-box.js'
+
+const SECTIONS: { path: string; label: string; icon: IconName; operatorOnly?: boolean }[] = [
+  { path: '/', label: 'Overview', icon: 'chart' },
+  { path: '/events', label: 'Events', icon: 'bolt' },
+  { path: '/deliveries', label: 'Deliveries', icon: 'send' },
+  { path: '/dead-letters', label: FAILED_TITLE, icon: 'alert' },
+  { path: '/endpoints', label: 'Endpoints', icon: 'globe' },
+  { path: '/sources', label: 'Sources', icon: 'inbox', operatorOnly: true },
+  { path: '/start', label: 'Get started', icon: 'flag', operatorOnly: true },
+]
+
+export function Shell({ children }: { children: ReactNode }) {
+  const { tenant, canWrite } = useSession()
+  const [path] = useLocation()
+  const main = useRef<HTMLElement>(null)
+  const shownPath = useRef(path)
+
+  // A new page starts at its top, for the eye and for the keyboard. The first leaves a framing page's focus alone.
+  useEffect(() => {
+    if (shownPath.current === path) return
+    shownPath.current = path
+    main.current?.focus({ preventScroll: true })
+    scrollTo(0, 0)
+  }, [path])
+
+  return (
+    <>
+      <button type="button" className="button skip" onClick={() => main.current?.focus()}>
+        Skip to the content
+      </button>
+      <header className="masthead">
+        <div className="masthead-row">
+          <div className="brand">
+            {!isPortal && <img src={logo} alt="" width="24" height="24" />}
+            <strong>{isPortal ? 'Webhooks' : 'Hookwell'}</strong>
+            {tenant && <span className="muted clip">{tenant}</span>}
+            {!canWrite && <Badge tone="neutral">Read-only</Badge>}
+          </div>
+          <SearchBox />
+          <div className="masthead-links">
+            <a href={serverUrl('/contract')} target="_blank" rel="noreferrer">
+              How delivery works
+            </a>
+            {!isPortal && (
+              <button type="button" onClick={credential.forget}>
+                Sign out
+              </button>
+            )}
+          </div>
+        </div>
+        <nav aria-label="Sections" className="sections">
+          {SECTIONS.filter((section) => !(isPortal && section.operatorOnly)).map((section) => (
+            <Link
+              key={section.path}
+              href={section.path}
+              aria-current={`/${path.split('/')[1]}` === section.path ? 'page' : undefined}
+            >
+              <Icon name={section.icon} />
+              {section.label}
+            </Link>
+          ))}
+        </nav>
+      </header>
+      <main key={path} ref={main} tabIndex={-1}>
+        {children}
+      </main>
+      <Toasts />
+    </>
+  )
+}

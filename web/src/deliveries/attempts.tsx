@@ -1,0 +1,47 @@
+import type { Attempt } from '../api/types.js'
+import { Badge } from '../ui/badge.js'
+import { CodeBlock } from '../ui/code-block.js'
+import { formatDuration } from '../ui/format.js'
+import { Icon } from '../ui/icon.js'
+import { Time } from '../ui/time.js'
+import { failureReason, resultLabel } from './explain.js'
+
+function AttemptEntry({ attempt, latest }: { attempt: Attempt; latest: boolean }) {
+  const { number, error, statusCode, url, response } = attempt
+  const heading = error && (statusCode === null || error === 'redirect') ? 'What went wrong' : 'Response'
+  return (
+    <details className="attempt" open={latest}>
+      <summary>
+        <Icon name="chevron" />
+        <strong>Attempt {number}</strong>
+        <Badge tone={error ? 'bad' : 'good'}>{resultLabel(attempt)}</Badge>
+        {attempt.manual && <Badge tone="neutral">Manual</Badge>}
+        <span className="attempt-timing muted">
+          <Time at={attempt.startedAt} /> · {formatDuration(attempt.durationMs)}
+        </span>
+      </summary>
+      <div className="attempt-body">
+        {error && !latest && <p>{failureReason(attempt)}</p>}
+        {url && (
+          <code>
+            <span className="muted">POST</span> {url}
+          </code>
+        )}
+        <h3>{heading}</h3>
+        {response ? (
+          <CodeBlock text={response} label={`${heading}, attempt ${number}`} />
+        ) : (
+          <p className="muted">{url ? 'The response had no body.' : 'The handler finished.'}</p>
+        )}
+      </div>
+    </details>
+  )
+}
+
+/** Newest first, with the newest open. */
+export function Attempts({ attempts }: { attempts: Attempt[] }) {
+  if (attempts.length === 0) return <p className="card-body muted">No attempt has been made.</p>
+  return attempts
+    .toReversed()
+    .map((attempt, index) => <AttemptEntry key={attempt.number} attempt={attempt} latest={index === 0} />)
+}

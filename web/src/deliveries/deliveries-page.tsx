@@ -1,0 +1,69 @@
+import { useFilters } from '../app/address.js'
+import { Card } from '../ui/card.js'
+import { EmptyState } from '../ui/empty-state.js'
+import { FilterBar, useChosenFilters } from '../ui/filter-bar.js'
+import { LiveSwitch, useLive } from '../ui/live-switch.js'
+import { Page } from '../ui/page.js'
+import { DeliveryList, StatusSegments } from './delivery-list.js'
+import { FAILED_TITLE } from './explain.js'
+
+const FILTERS = ['tenant', 'source', 'endpoint', 'event', 'since', 'until'] as const
+
+const noMatch = (
+  <EmptyState icon="search" title="No deliveries match">
+    Remove a filter to see more.
+  </EmptyState>
+)
+
+export function DeliveriesPage() {
+  const [{ status }] = useFilters()
+  const chosen = useChosenFilters(FILTERS)
+  const none = (
+    <EmptyState icon="send" title="No deliveries yet">
+      Each event gets a delivery for every endpoint that subscribes to its type.
+    </EmptyState>
+  )
+  return (
+    <Page
+      title="Deliveries"
+      lead="Each event on its way to each endpoint, newest first."
+      actions={<LiveSwitch />}
+    >
+      <Card>
+        <FilterBar names={FILTERS}>
+          <StatusSegments />
+        </FilterBar>
+        <DeliveryList
+          params={{ ...chosen, status }}
+          live={useLive()}
+          empty={status || Object.keys(chosen).length > 0 ? noMatch : none}
+        />
+      </Card>
+    </Page>
+  )
+}
+
+export function DeadLettersPage() {
+  const chosen = useChosenFilters(FILTERS)
+  const none = (
+    <EmptyState icon="check" title="Nothing has failed">
+      A delivery shows here when it is rejected or runs out of retries.
+    </EmptyState>
+  )
+  return (
+    <Page
+      title={FAILED_TITLE}
+      lead="Deliveries that will not be tried again by themselves. Redeliver one, or open its endpoint to replay many."
+      actions={<LiveSwitch />}
+    >
+      <Card>
+        <FilterBar names={FILTERS} />
+        <DeliveryList
+          params={{ ...chosen, status: 'failed' }}
+          live={useLive()}
+          empty={Object.keys(chosen).length > 0 ? noMatch : none}
+        />
+      </Card>
+    </Page>
+  )
+}

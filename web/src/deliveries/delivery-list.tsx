@@ -1,0 +1,96 @@
+import type { ReactNode } from 'react'
+import { Link } from 'wouter'
+import type { Delivery } from '../api/types.js'
+import { type Params, useFilters } from '../app/address.js'
+import { EndpointLink } from '../endpoints/endpoint-name.js'
+import { plural } from '../ui/format.js'
+import { ownerColumn } from '../ui/owner.js'
+import { PagedList } from '../ui/paged-list.js'
+import { Segments } from '../ui/segments.js'
+import { Table } from '../ui/table.js'
+import { RelativeTime, Time } from '../ui/time.js'
+import { DeliveryStatus } from './delivery-status.js'
+import { resultLabel } from './explain.js'
+import { RedeliverButton } from './redeliver-button.js'
+
+function LastResult({ delivery }: { delivery: Delivery }) {
+  const { attemptCount, nextAttemptAt, lastError: error, lastStatusCode: statusCode } = delivery
+  if (attemptCount === 0) return <span className="muted">Not sent</span>
+  const waiting = nextAttemptAt && Date.parse(nextAttemptAt) > Date.now()
+  return (
+    <>
+      {resultLabel({ error, statusCode })}
+      {(waiting || attemptCount > 1) && (
+        <small>
+          {plural(attemptCount, 'attempt')}
+          {waiting && (
+            <>
+              , next <RelativeTime at={nextAttemptAt} />
+            </>
+          )}
+        </small>
+      )}
+    </>
+  )
+}
+
+interface DeliveryListProps {
+  params: Params
+  live: boolean
+  /** The page that it is on, whose own facts need no column. */
+  within?: 'endpoint' | 'event'
+  empty: ReactNode
+}
+
+export function DeliveryList({ params, live, within, empty }: DeliveryListProps) {
+  return (
+    <PagedList<Delivery> path="/v1/deliveries" params={params} live={live} empty={empty}>
+      {(deliveries) => (
+        <Table<Delivery>
+          label="Deliveries"
+          rows={deliveries}
+          keyOf={(delivery) => delivery.id}
+          columns={[
+            { title: 'Status', kind: 'status', cell: (row) => <DeliveryStatus delivery={row} /> },
+            {
+              title: 'Event',
+              kind: 'main',
+              cell: (row) => <Link href={`/deliveries/${row.id}`}>{row.type}</Link>,
+            },
+            within !== 'endpoint' && {
+              title: 'Endpoint',
+              kind: 'wide',
+              cell: (row) => <EndpointLink id={row.endpointId} />,
+            },
+            !within && ownerColumn,
+            { title: 'Last result', kind: 'detail', cell: (row) => <LastResult delivery={row} /> },
+            { title: 'Created', kind: 'time', cell: (row) => <Time at={row.createdAt} /> },
+            params.status === 'failed' && {
+              title: 'Actions',
+              kind: 'action',
+              cell: (row) => <RedeliverButton delivery={row} kind="quiet" />,
+            },
+          ]}
+        />
+      )}
+    </PagedList>
+  )
+}
+
+export function StatusSegments() {
+  const [{ status }, setFilters] = useFilters()
+  return (
+    <Segments
+      label="Status"
+      value={status ?? ''}
+      onChange={(value) => setFilters({ status: value })}
+      options={[
+        ['', 'All'],
+        ['succeeded', 'Succeeded'],
+        ['failed', 'Failed'],
+        ['pending', 'Pending'],
+        ['held', 'Held'],
+      ]}
+    />
+  )
+}

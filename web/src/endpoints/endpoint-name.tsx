@@ -1,0 +1,37 @@
+import { Link } from 'wouter'
+import { hasStatus } from '../api/client.js'
+import { useEndpoint } from '../api/queries.js'
+import type { Endpoint } from '../api/types.js'
+import { Badge } from '../ui/badge.js'
+
+export const endpointName = ({ url, name }: Endpoint) => url?.replace(/^https:\/\//, '') ?? `Handler ${name}`
+
+export function EndpointLink({ id }: { id: string }) {
+  const { data, error } = useEndpoint(id)
+  if (hasStatus(error, 404)) return <span className="muted">Deleted endpoint</span>
+  return (
+    <Link href={`/endpoints/${id}`} title={data?.url ?? id}>
+      {data ? endpointName(data) : id}
+    </Link>
+  )
+}
+
+export function EndpointStatus({ endpoint }: { endpoint: Endpoint }) {
+  if (endpoint.status === 'disabled')
+    return (
+      <Badge tone="bad" icon="pause">
+        Disabled
+      </Badge>
+    )
+  if (endpoint.failingSince)
+    return (
+      <Badge tone="warning" icon="alert">
+        Failing
+      </Badge>
+    )
+  return (
+    <Badge tone="good" icon="check">
+      Enabled
+    </Badge>
+  )
+}

@@ -1,0 +1,61 @@
+import { useApi } from '../api/queries.js'
+import type { EventDetail } from '../api/types.js'
+import { DeliveryList } from '../deliveries/delivery-list.js'
+import { Badge } from '../ui/badge.js'
+import { Card } from '../ui/card.js'
+import { CodeBlock } from '../ui/code-block.js'
+import { Copyable } from '../ui/copy.js'
+import { EmptyState } from '../ui/empty-state.js'
+import { Facts } from '../ui/facts.js'
+import { Loaded } from '../ui/loaded.js'
+import { ownerFact } from '../ui/owner.js'
+import { Page } from '../ui/page.js'
+import { Time } from '../ui/time.js'
+import { Payload } from './payload.js'
+
+function EventView({ event }: { event: EventDetail }) {
+  const headers = Object.entries(event.headers).map(([name, value]) => `${name}: ${value}`)
+  const undelivered = (
+    <EmptyState icon="send" title="Stored, and sent nowhere">
+      No endpoint was subscribed to this type. One that is added later can replay it.
+    </EmptyState>
+  )
+  return (
+    <>
+      <Card>
+        <Facts
+          facts={{
+            'Event id': <Copyable text={event.id} what="the event id" />,
+            Key: event.key && <Copyable text={event.key} what="the key" />,
+            Subject: event.subject,
+            ...ownerFact(event),
+            Occurred: event.occurredAt && <Time at={event.occurredAt} />,
+            Created: <Time at={event.createdAt} />,
+          }}
+        />
+      </Card>
+      <Card title="Deliveries">
+        <DeliveryList params={{ event: event.id }} live within="event" empty={undelivered} />
+      </Card>
+      <Payload event={event} />
+      {headers.length > 0 && (
+        <Card title="Headers from the provider" padded>
+          <CodeBlock text={headers.join('\n')} label="Headers" raw />
+        </Card>
+      )}
+    </>
+  )
+}
+
+export function EventPage({ id }: { id: string }) {
+  const query = useApi<EventDetail>(`/v1/events/${encodeURIComponent(id)}`, {}, { staleTime: Infinity })
+  return (
+    <Page
+      title={query.data?.type ?? 'Event'}
+      parent={{ href: '/events', label: 'Events' }}
+      badge={query.data?.test && <Badge tone="neutral">Test</Badge>}
+    >
+      <Loaded query={query}>{(event) => <EventView event={event} />}</Loaded>
+    </Page>
+  )
+}

@@ -1,0 +1,51 @@
+import { useState } from 'react'
+import { request } from '../api/client.js'
+import type { EventDetail } from '../api/types.js'
+import { Button } from '../ui/button.js'
+import { Card } from '../ui/card.js'
+import { CodeBlock } from '../ui/code-block.js'
+import { CopyButton } from '../ui/copy.js'
+import { formatBytes } from '../ui/format.js'
+import { Segments } from '../ui/segments.js'
+import { announceError } from '../ui/toast.js'
+
+/** A plain link could not carry the key. */
+async function download(id: string): Promise<void> {
+  const href = URL.createObjectURL(await (await request(`/v1/events/${id}/body`)).blob())
+  Object.assign(document.createElement('a'), { href, download: id }).click()
+  URL.revokeObjectURL(href)
+}
+
+export function Payload({ event, note }: { event: EventDetail; note?: string }) {
+  const [view, setView] = useState('formatted')
+  const { body } = event
+  return (
+    <Card
+      title="Payload"
+      padded
+      actions={
+        <>
+          {body && (
+            <Segments
+              label="View"
+              value={view}
+              onChange={setView}
+              options={[
+                ['formatted', 'Formatted'],
+                ['raw', 'Raw'],
+              ]}
+            />
+          )}
+          <Button kind="quiet" onClick={() => download(event.id).catch(announceError)}>
+            Download
+          </Button>
+          {body && <CopyButton text={body} what="the exact payload" />}
+        </>
+      }
+    >
+      {body && <CodeBlock text={body} label="Payload text" raw={view === 'raw'} />}
+      {body === null && <p>This payload is not text. Download it for its exact bytes.</p>}
+      <small>{[event.contentType, formatBytes(event.size), note].filter(Boolean).join(' · ')}</small>
+    </Card>
+  )
+}

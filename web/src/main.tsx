@@ -1,0 +1,12 @@
+import { createRoot } from 'react-dom/client'
+import { App } from './app/app.js'
+import './styles/tokens.css'
+import './styles/base.css'
+import './styles/layout.css'
+import './styles/controls.css'
+import './styles/surfaces.css'
+import './styles/table.css'
+import './styles/log.css'
+import './styles/figures.css'
+
+createRoot(document.getElementById('root') as HTMLElement).render(<App />)

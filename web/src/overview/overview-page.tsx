@@ -1,0 +1,79 @@
+import { useQuery } from '@tanstack/react-query'
+import { read } from '../api/client.js'
+import { SLOW_MS } from '../api/queries.js'
+import type { Page as ListPage, Stats } from '../api/types.js'
+import { useFilters } from '../app/address.js'
+import { EndpointsPage } from '../endpoints/endpoints-page.js'
+import { isPortal } from '../session/credential.js'
+import { StartPage } from '../start/start-page.js'
+import { FilterBar, useChosenFilters } from '../ui/filter-bar.js'
+import { DAY, HOUR } from '../ui/format.js'
+import { Loaded } from '../ui/loaded.js'
+import { Page } from '../ui/page.js'
+import { Segments } from '../ui/segments.js'
+import { TroubledEndpoints, TroubledSources } from './attention.js'
+import { FurtherCharts, MainCharts } from './charts.js'
+import { Figures } from './figures.js'
+
+const FILTERS = ['tenant', 'source', 'endpoint'] as const
+const USUAL_RANGE = { id: '', label: '24 hours', ms: DAY, interval: '30m' }
+const RANGES = [
+  { id: '1h', label: '1 hour', ms: HOUR, interval: '5m' },
+  USUAL_RANGE,
+  { id: '7d', label: '7 days', ms: 7 * DAY, interval: '6h' },
+  { id: '30d', label: '30 days', ms: 30 * DAY, interval: '1d' },
+]
+
+function Overview() {
+  const [filters, setFilters] = useFilters()
+  const scope = useChosenFilters(FILTERS)
+  const { endpoint, ...owner } = scope
+  const { id, ms, interval } = RANGES.find((range) => range.id === filters.range) ?? USUAL_RANGE
+  const query = useQuery({
+    queryKey: ['stats', scope, id],
+    queryFn: () =>
+      read<Stats>('/v1/stats', { ...scope, interval, since: new Date(Date.now() - ms).toJSON() }),
+    refetchInterval: SLOW_MS,
+  })
+  const inbound = !isPortal && !scope.tenant && !endpoint
+
+  const controls = (
+    <FilterBar names={isPortal && !endpoint ? [] : FILTERS}>
+      <Segments
+        label="Period"
+        value={id}
+        onChange={(range) => setFilters({ range })}
+        options={RANGES.map((range) => [range.id, range.label])}
+      />
+    </FilterBar>
+  )
+  return (
+    <Page title="Overview" actions={controls}>
+      <Loaded query={query}>
+        {(stats) => (
+          <>
+            <Figures stats={stats} scope={scope} />
+            <MainCharts stats={stats} />
+            {!endpoint && <TroubledEndpoints owner={owner} />}
+            {inbound && <TroubledSources only={scope.source} />}
+            <FurtherCharts stats={stats} inbound={inbound} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  )
+}
+
+async function isUnused(): Promise<boolean> {
+  const lists = isPortal ? ['/v1/endpoints', '/v1/events'] : ['/v1/endpoints', '/v1/events', '/v1/sources']
+  const pages = await Promise.all(lists.map((path) => read<ListPage<unknown>>(path, { limit: '1' })))
+  return pages.every(({ data }) => data.length === 0)
+}
+
+/** With nothing to show yet, it offers the first step instead. */
+export function OverviewPage() {
+  // Asked once a visit, so that the first steps do not vanish halfway through.
+  const unused = useQuery({ queryKey: ['unused'], queryFn: isUnused, staleTime: 'static', gcTime: 0 })
+  const FirstStep = isPortal ? EndpointsPage : StartPage
+  return <Loaded query={unused}>{(empty) => (empty ? <FirstStep /> : <Overview />)}</Loaded>
+}

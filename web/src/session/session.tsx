@@ -1,0 +1,35 @@
+import { useQuery } from '@tanstack/react-query'
+import { createContext, type ReactNode, use } from 'react'
+import { ApiError, hasStatus, read } from '../api/client.js'
+import type { Session } from '../api/types.js'
+import { Loaded } from '../ui/loaded.js'
+import { credential, isPortal } from './credential.js'
+import { LinkNeeded, SignIn } from './sign-in.js'
+
+const SessionContext = createContext<Session | undefined>(undefined)
+
+export function useSession() {
+  const session = use(SessionContext) as Session
+  return { ...session, canWrite: session.role === 'api' || (session.role === 'portal' && !session.readOnly) }
+}
+
+/** The portal can be framed, so it must not run with an operator's key. */
+async function openSession(): Promise<Session> {
+  const session = await read<Session>('/internal/session').catch((error) => {
+    if (!hasStatus(error, 403)) throw error
+  })
+  if (session && isPortal === (session.role === 'portal')) return session
+  throw new ApiError(401, 'This key cannot open the dashboard. Use the API key or the read key.')
+}
+
+export function SessionGate({ children }: { children: ReactNode }) {
+  const enabled = credential.current() !== ''
+  const session = useQuery({ queryKey: ['session'], queryFn: openSession, enabled, staleTime: Infinity })
+  if (!enabled) return isPortal ? <LinkNeeded /> : <SignIn />
+  if (session.data) return <SessionContext value={session.data}>{children}</SessionContext>
+  return (
+    <main className="doorway">
+      <Loaded query={session}>{() => null}</Loaded>
+    </main>
+  )
+}

@@ -1,0 +1,55 @@
+import { send } from '../api/client.js'
+import type { PortalLink } from '../api/types.js'
+import { Copyable } from '../ui/copy.js'
+import { FormDialog, NoticeDialog, useOpenDialog } from '../ui/dialog.js'
+import { Choice, Field, formText, SelectField } from '../ui/field.js'
+import { Time } from '../ui/time.js'
+
+function PortalLinkNotice({ link }: { link: PortalLink }) {
+  return (
+    <NoticeDialog title="Portal link">
+      <Copyable text={link.url} what="the link" boxed />
+      <p>
+        Anyone who has it can use this tenant’s portal until <Time at={link.expiresAt} />.{' '}
+        <a href={link.url} target="_blank" rel="noreferrer">
+          Open the portal
+        </a>
+      </p>
+    </NoticeDialog>
+  )
+}
+
+export function PortalLinkForm({ tenant }: { tenant?: string | null }) {
+  const open = useOpenDialog()
+  return (
+    <FormDialog
+      title="Make a portal link"
+      submitLabel="Make link"
+      submit={(form) =>
+        send<PortalLink>('POST', '/v1/portal-links', {
+          tenant: formText(form, 'tenant'),
+          ttl: formText(form, 'ttl'),
+          readOnly: form.has('readOnly'),
+        })
+      }
+      onDone={(link) => open(<PortalLinkNotice link={link} />)}
+    >
+      <p className="muted">
+        In the portal a customer sees their own deliveries, and manages their own endpoints.
+      </p>
+      <div className="field-pair">
+        <Field label="Tenant" name="tenant" required defaultValue={tenant ?? ''} />
+        <SelectField
+          label="Valid for"
+          name="ttl"
+          options={[
+            ['1h', '1 hour'],
+            ['1d', '1 day'],
+            ['7d', '7 days'],
+          ]}
+        />
+      </div>
+      <Choice name="readOnly" label="Read-only" hint="They can look, but not change or redeliver anything." />
+    </FormDialog>
+  )
+}

@@ -1,0 +1,30 @@
+import { Link } from 'wouter'
+import { withParams } from '../app/address.js'
+import { isPortal } from '../session/credential.js'
+import { Icon } from './icon.js'
+import type { Column } from './table.js'
+
+interface Owned {
+  tenant: string | null
+  source: string | null
+}
+
+function Owner({ of: { tenant, source } }: { of: Owned }) {
+  if (source === null) return <Link href={withParams('/endpoints', { tenant })}>{tenant}</Link>
+  return (
+    <Link href={`/sources/${source}`} title="Source">
+      <Icon name="inbox" /> {source}
+    </Link>
+  )
+}
+
+// In the portal everything has the same owner, so it is not shown.
+
+export const ownerColumn: Column<Owned> | false = !isPortal && {
+  title: 'Tenant or source',
+  kind: 'detail',
+  cell: (row) => <Owner of={row} />,
+}
+
+export const ownerFact = (owned: Owned) =>
+  isPortal ? {} : { [owned.source === null ? 'Tenant' : 'Source']: <Owner of={owned} /> }
