@@ -18,6 +18,7 @@ export interface Draft extends Pick<EndpointRow, 'id' | 'owner' | 'types' | 'ord
 
 const URL_ONLY_FIELDS = ['url', 'headers', 'batch', 'signatures', 'envelope'] as const
 const OUR_HEADERS = ['content-type', 'content-encoding', 'x-webhook-id', 'x-webhook-attempt']
+const SAMPLE_ID = 'evt_sample'
 
 export function draftOf({ keyring }: Context, row: EndpointRow): Draft {
   const secrets = row.sealed === null ? undefined : keyring.open<EndpointSecrets>(row.sealed, row.id)
@@ -75,25 +76,36 @@ function applyUrl({ settings }: Context, draft: Draft, secrets: EndpointSecrets,
 }
 
 /** Checks the draft as a whole, and gives what the store keeps. */
-export function finishDraft({ settings, keyring }: Context, draft: Draft): EndpointContent {
+export function finishDraft(context: Context, draft: Draft): EndpointContent {
   const { own, secrets } = draft
   if (own.batch && isSource(draft.owner)) {
     throw invalidInput('batch', "is for a tenant's endpoints; a source's get each request's original bytes")
   }
   if (secrets) {
-    const sign = createSigner(own.signatures ?? settings.signatures, [secrets.secret])
-    const signed = Object.keys(sign({ id: 'id', type: 'type', timestamp: 0, body: new Uint8Array() }))
-    const clash = signed.find((name) => OUR_HEADERS.includes(name) && name !== 'x-webhook-id')
-    if (clash)
-      throw invalidInput('signatures', `cannot use the ${clash} header, which every request already has`)
-    checkHeaders(secrets.headers ?? {}, [
-      ...OUR_HEADERS,
-      ...signed,
-      ...(secrets.credentials ? ['authorization'] : []),
-    ])
+    const taken = [...OUR_HEADERS, ...(secrets.credentials ? ['authorization'] : [])]
+    const signed = signatureHeaders(context, own, secrets, taken)
+    checkHeaders(secrets.headers ?? {}, [...taken, ...signed])
   }
-  const sealed = secrets ? keyring.seal(secrets, draft.id) : null
+  const sealed = secrets ? context.keyring.seal(secrets, draft.id) : null
   return { types: draft.types, ordered: draft.ordered, settings: JSON.stringify(own), sealed }
+}
+
+/** Signs a sample with every secret that still signs, so that what is saved cannot fail at an attempt. */
+function signatureHeaders(
+  { settings, clock }: Context,
+  own: OwnSettings,
+  { secret, earlier }: EndpointSecrets,
+  taken: string[],
+): string[] {
+  const live = earlier.filter(({ until }) => until > clock.now()).map((old) => old.secret)
+  const sign = createSigner(own.signatures ?? settings.signatures, [secret, ...live])
+  const headers = sign({ id: SAMPLE_ID, type: 'type', timestamp: 0, body: new Uint8Array() })
+  for (const [name, value] of Object.entries(headers)) {
+    const repeatsOurs = name === 'x-webhook-id' && value === SAMPLE_ID
+    if (taken.includes(name) && !repeatsOurs)
+      throw invalidInput('signatures', `cannot use the ${name} header, which every request already has`)
+  }
+  return Object.keys(headers)
 }
 
 function checkHeaders(headers: Record<string, string>, taken: string[]): void {
