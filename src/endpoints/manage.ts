@@ -29,8 +29,10 @@ export async function changeEndpoint(
   for (;;) {
     const row = await findEndpoint(context, id)
     const draft = draftOf(context, row)
+    const { rateLimit } = draft.own
     change(draft)
-    const saved = await context.store.updateEndpoint(row, finishDraft(context, draft))
+    const resetPace = draft.own.rateLimit !== rateLimit
+    const saved = await context.store.updateEndpoint(row, finishDraft(context, draft), { resetPace })
     if (!saved) continue
     context.signals.emit('changed', saved.seq)
     return saved

@@ -34,14 +34,16 @@ export function* createEndpoints(
   return saved
 }
 
-/** Undefined if the endpoint has changed since `version` was read. */
+/** Undefined if it has changed since `version` was read. `resetPace` forgets a rate limit's next turn. */
 export function updateEndpoint(
   { seq, version }: Pick<EndpointRow, 'seq' | 'version'>,
   { types, ordered, settings, sealed }: EndpointContent,
+  { resetPace = false } = {},
 ): Operation<EndpointRow | undefined> {
   return firstRow<EndpointRow>(sql`
     update hookwell.endpoints
-    set types = ${types}, ordered = ${ordered}, settings = ${settings}, sealed = ${sealed}, version = version + 1
+    set types = ${types}, ordered = ${ordered}, settings = ${settings}, sealed = ${sealed}, version = version + 1,
+      next_send_at = ${resetPace ? sql`0` : sql`next_send_at`}
     where seq = ${seq} and version = ${version} returning *`)
 }
 
