@@ -55,7 +55,8 @@ export function* redeliver(keys: DeliveryKey[]): Operation<number> {
   const live = keys.filter((key) => endpoints.get(key.endpoint)?.deletedAt === null)
   const unfinished = yield* rows<QueueRow>(sql`select * from hookwell.queue where ${amongDeliveries(live)}`)
 
-  const batchIds = unfinished.flatMap((row) => row.batchId ?? [])
+  // A body that goes alone has its event's id for a batch id, which other endpoints share.
+  const batchIds = unfinished.flatMap(({ batchId, eventId }) => (batchId === eventId ? [] : (batchId ?? [])))
   const travelling = yield* rows<DeliveryKey>(
     sql`select event_id, endpoint from hookwell.queue where batch_id ${among(batchIds)} and batch_id is not null`,
   )
