@@ -11,11 +11,11 @@ export async function readStanding(
 ): Promise<StandingFigures> {
   const { now, backlog, endpoints, deadLetters, disabledEndpoints } = await store.currentStanding(scope)
   const bySeq = new Map(endpoints.map((row) => [row.seq, row]))
-  const firstWaiting = new Map(
-    backlog
-      .filter((group) => group.state === QueueState.waiting)
-      .map((group) => [group.endpoint, group.position]),
-  )
+  const firstRetry = new Map<number, number>()
+  for (const { endpoint, state, tries, position } of backlog) {
+    const retrying = state === QueueState.waiting || (state === QueueState.leased && tries > 0)
+    if (retrying) firstRetry.set(endpoint, Math.min(position, firstRetry.get(endpoint) ?? position))
+  }
   const figures = {
     backlog: 0,
     held: 0,
@@ -37,7 +37,7 @@ export async function readStanding(
 
     // Waiting behind a retry, in a filling batch or in flight is by design, and so is not overdue.
     const behindRetry =
-      endpoint.ordered && group.position > (firstWaiting.get(group.endpoint) ?? group.position)
+      endpoint.ordered && group.position > (firstRetry.get(group.endpoint) ?? group.position)
     if (behindRetry || group.state === QueueState.following) continue
     const batchWait =
       group.state === QueueState.ready ? (effectiveSettings(endpoint, settings).batch?.wait ?? 0) : 0

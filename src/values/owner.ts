@@ -10,6 +10,9 @@ export const isSource = (owner: Owner) => owner.startsWith('source:')
 export const SYSTEM_SOURCE = 'system'
 export const SYSTEM_OWNER = sourceOwner(SYSTEM_SOURCE)
 
+/** Owns what is left of an erased tenant's endpoints. No tenant can have the empty name. */
+export const ERASED_OWNER = tenantOwner('')
+
 export function ownerFields(owner: Owner): { tenant: string | null; source: string | null } {
   const name = owner.slice(owner.indexOf(':') + 1)
   return isSource(owner) ? { tenant: null, source: name } : { tenant: name, source: null }

@@ -1,5 +1,5 @@
 import { eventIdFloor } from '../../values/ids.js'
-import { isSource, type Owner, SYSTEM_OWNER } from '../../values/owner.js'
+import { ERASED_OWNER, isSource, type Owner, SYSTEM_OWNER } from '../../values/owner.js'
 import { anyRow, column, currentTime, execute, type Operation, rows } from '../operation.js'
 import { QueueState } from '../queue-state.js'
 import { among, literal, locking, type Sql, sql } from '../sql.js'
@@ -99,6 +99,6 @@ export const eraseSystemEventsAbout = (endpointId: string) =>
 export function* forgetTenant(owner: Owner): Operation<void> {
   yield* execute(sql`delete from hookwell.counters where owner = ${owner}`)
   yield* execute(
-    sql`update hookwell.endpoints set owner = 'tenant:' where owner = ${owner} and deleted_at is not null`,
+    sql`update hookwell.endpoints set owner = ${ERASED_OWNER} where owner = ${owner} and deleted_at is not null`,
   )
 }

@@ -1,4 +1,4 @@
-import type { Owner } from '../../values/owner.js'
+import { ERASED_OWNER, type Owner } from '../../values/owner.js'
 import { column, currentTime, execute, type Operation, rows } from '../operation.js'
 import { allOf, among, insertRows, sql } from '../sql.js'
 import type { EndpointRow } from './endpoint-rows.js'
@@ -29,7 +29,9 @@ export function* addCounts(
     overall.set(`${bucket} ${name}`, { ...total, value: total.value + value })
   }
   // Processes add to the same rows, so they must all lock them in one order.
-  const sorted = [...counters, ...overall.values()].sort((a, b) => (counterKey(a) < counterKey(b) ? -1 : 1))
+  const sorted = [...(yield* withoutErased(counters)), ...overall.values()].sort((a, b) =>
+    counterKey(a) < counterKey(b) ? -1 : 1,
+  )
   const columns = {
     owner: 'text',
     bucket: 'bigint',
@@ -42,6 +44,17 @@ export function* addCounts(
   for (const { owner, json } of rejections.toSorted((a, b) => (a.owner < b.owner ? -1 : 1))) {
     yield* execute(sql`update hookwell.sources set last_rejection = ${json} where owner = ${owner}`)
   }
+}
+
+/** Counts may arrive after their tenant was erased, and must not bring its name back. */
+function* withoutErased(counters: Counter[]): Operation<Counter[]> {
+  const endpoints = [...new Set(counters.map((counter) => counter.endpoint))]
+  const erased = new Set(
+    yield* column<number>(
+      sql`select seq from hookwell.endpoints where seq ${among(endpoints)} and owner || '' = ${ERASED_OWNER}`,
+    ),
+  )
+  return counters.filter((counter) => !erased.has(counter.endpoint))
 }
 
 export interface FigureScope {
@@ -70,6 +83,8 @@ export interface BacklogGroup {
   dueAt: number
   leaseUntil: number | null
   position: number
+  /** The most that any has used of its schedule. */
+  tries: number
 }
 
 export interface Standing {
@@ -89,7 +104,7 @@ export function* currentStanding({ owner, endpoint }: FigureScope): Operation<St
   const theirs = scoped && sql`endpoint ${among(scoped)}`
   const backlog = yield* rows<BacklogGroup>(sql`
     select endpoint, state, count(*) as count, min(queued_at) as queued_at, min(due_at) as due_at,
-      min(lease_until) as lease_until, min(position) as position
+      min(lease_until) as lease_until, min(position) as position, max(tries) as tries
     from hookwell.queue where ${allOf(ANY_STATE, theirs)} group by state, endpoint`)
   const [deadLetters = 0] = yield* column<number>(
     sql`select count(*) from hookwell.finished where ${allOf(sql`failed_reason is not null`, theirs)}`,
