@@ -81,7 +81,14 @@ export const time = z
 /** Accepts a real boolean, or its spelling in a query string or variable. */
 export const flag = z.union([z.boolean(), z.string().trim().pipe(z.stringbool())], 'must be true or false')
 
-export const wholeNumber = (min: number, max: number) => z.coerce.number<number>().int().min(min).max(max)
+/** Accepts a real number, or its digits in a query string or variable. */
+export function wholeNumber(min: number, max: number) {
+  const range = `must be a whole number from ${min} to ${max}`
+  return z.preprocess(
+    (value: number) => (typeof value === 'string' && /^\s*\d+\s*$/.test(value) ? Number(value) : value),
+    z.int(range).min(min, range).max(max, range),
+  )
+}
 
 export const paging = {
   cursor: line(256).optional(),
