@@ -35,7 +35,7 @@ export async function attemptDelivery(
   if (error === 'interrupted') return { ...handedBack(claim), attempt }
   const failure = error && { error, statusCode, retryAfterMs, final }
   const next: NextStep = failure
-    ? afterFailure(failure, claim.tries, destination.rules, Math.random())
+    ? afterFailure(failure, claim.tries, destination.rules, context.clock.chance?.() ?? Math.random())
     : { kind: 'succeeded' }
   report(context, destination, claim, result, next)
   const { eventId, endpoint, lease } = claim
