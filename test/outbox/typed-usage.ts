@@ -25,7 +25,7 @@ hooks.publishSync(event, { tx: sqlite })
 hooks.publishSync(event, { tx: drizzleOnSqlite(sqlite).$client })
 
 hooks.handle({ source: 'shop', name: 'billing' }, async (_, context) => {
-  context.complete({ tx: sqlite }) satisfies void
+  context.complete({ tx: sqlite })
   await (context.complete({ tx: await pool.connect() }) satisfies Promise<void>)
 })
 
