@@ -192,7 +192,9 @@ test('its state is private, ignored by git, its own for each target, and never s
   const path = stateFile(laptop.cwd)
   expect(statSync(path).mode & 0o777).toBe(0o600)
   expect(readFileSync(join(laptop.cwd, '.hookwell/.gitignore'), 'utf8')).toBe('*\n')
-  expect((await laptop.listen([], { to: `${laptop.app.url}/other` })).secret).not.toBe(first.secret)
+  const other = await laptop.listen([], { to: `${laptop.app.url}/other` })
+  await other.stop()
+  expect(other.secret).not.toBe(first.secret)
 
   const saved = JSON.parse(readFileSync(path, 'utf8'))
   for (const text of ['{', JSON.stringify({ ...saved, cursor: 'from:another:database' })]) {
