@@ -12,6 +12,8 @@ export class Lane {
   generation = 0
   /** A handler that only other processes have. */
   foreign = false
+  /** After a 410, the first plan that is sure to know of it. Claims from earlier ones are not started. */
+  trustsPlan = 0
   running = 0
   /** Claimed ahead, and not yet started. */
   waiting: Job[] = []

@@ -25,6 +25,7 @@ export class Lanes {
   /** The lanes that may have work, in the order of their turns. */
   readonly #line = new Set<Lane>()
   readonly #slots: Slots
+  #plans = 0
   #stopped = false
 
   constructor(
@@ -96,7 +97,9 @@ export class Lanes {
     this.events.wake()
   }
 
+  /** Called once in each round, after that round's failures have been recorded. */
   plan(): Want[] {
+    this.#plans++
     return takeTurns(this.#line, this.#slots, performance.now())
   }
 
@@ -104,7 +107,8 @@ export class Lanes {
   accept(job: Job, version: number | undefined): void {
     const lane = this.get(job.claim.endpoint)
     lane.waiting.push(job)
-    if (this.#stopped || lane.destination?.row.version !== version) this.#handBack(lane)
+    const outdated = lane.destination?.row.version !== version || this.#plans < lane.trustsPlan
+    if (this.#stopped || outdated) this.#handBack(lane)
     else this.#fill(lane)
   }
 
@@ -168,7 +172,10 @@ export class Lanes {
     if (outcome.next.kind === 'succeeded') lane.noteSuccess(now)
     else lane.noteFailure()
     // These may disable or squeeze the endpoint, so nothing more starts until the store has spoken.
-    if (outcome.disable?.reason === 'gone' || outcome.attempt?.error === 'timeout') this.#handBack(lane)
+    const gone = outcome.disable?.reason === 'gone'
+    if (gone || outcome.attempt?.error === 'timeout') this.#handBack(lane)
+    // The next plan may belong to a round that is already under way, and does not record this outcome.
+    if (gone) lane.trustsPlan = this.#plans + 2
     this.#fill(lane)
     if (!this.#stopped) this.#line.add(lane)
     // While it has plenty in hand, its outcomes can wait and share a commit.

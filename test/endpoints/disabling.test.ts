@@ -46,6 +46,17 @@ onEachDatabase('disabling', (kind) => {
     expect(await status()).toBe('disabled')
   })
 
+  test('a 410 stops a backlog, however fast it was flowing', async () => {
+    const { hooks, receiver, publishMany, drain } = await open(kind, {
+      answer: (request) => (request.json().data < 40 ? 200 : 410),
+      concurrency: 1,
+    })
+    await publishMany(100)
+    await drain()
+    expect(receiver.requests).toHaveLength(41)
+    expect(await hooks.stats({ tenant: 'acme' })).toMatchObject({ backlog: 0, held: 59, deadLetters: 1 })
+  })
+
   test('any success resets the count', async () => {
     const { send, status } = await open(kind, { answer: statusFromData, retry: { schedule: [] } })
     for (const data of [404, 404, 200, 404, 404]) await send({ data })
