@@ -28,6 +28,7 @@ export class Dispatcher {
   #timer: NodeJS.Timeout | undefined
   #polling: Promise<void> | undefined
   #cursor = 0
+  #drains = 0
   #turning = false
   #roundWanted = false
   #leasesExpired = false
@@ -75,6 +76,7 @@ export class Dispatcher {
 
   /** Resolves when everything that is due has been tried and recorded. */
   async drain(): Promise<void> {
+    this.#drains++
     for (let before = -1; before !== this.#activity && !this.#stopping; ) {
       before = this.#activity
       await this.#polling
@@ -83,6 +85,7 @@ export class Dispatcher {
       while (this.#cursor !== 0)
       await this.#rest()
     }
+    this.#drains--
   }
 
   /** Lets attempts finish for a while, then interrupts them. What cannot be recorded is left to expire. */
@@ -140,7 +143,8 @@ export class Dispatcher {
   /** Rounds begin after this turn of the event loop, so that what ended together is recorded together. */
   #wake(): void {
     this.#roundWanted = true
-    if (this.#turning || this.#paused || this.#stopped) return
+    const active = this.#timer !== undefined || this.#drains > 0 || this.#stopping
+    if (!active || this.#turning || this.#paused || this.#stopped) return
     this.#turning = true
     setImmediate(async () => {
       try {

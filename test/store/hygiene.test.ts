@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { SHOP, shopRequest } from '../support/callers.js'
 import { freshDatabase, onEachDatabase, runSql } from '../support/databases.js'
+import { openHarness } from '../support/harness.js'
 import { runProgram } from '../support/programs.js'
 import { startReceiver } from '../support/receiver.js'
 
@@ -40,6 +41,20 @@ onEachDatabase('a process', (kind) => {
     expect(JSON.parse(stdout)).toEqual({ status: 202, drivers, signals: [], listeners: 0 })
     expect(receiver.requests).toEqual([])
     expect(await runSql(db, 'select id from hookwell.events')).toHaveLength(2)
+  })
+
+  test('that has drained but never started claims nothing between drains', async () => {
+    const { hooks, engine, publish, drain } = await openHarness(kind)
+    const receiver = await startReceiver()
+    const { id } = await hooks.endpoints.create({ tenant: 'acme', url: receiver.url })
+    await publish()
+    await drain()
+    const reads = vi.spyOn(engine.context.store, 'endpointsBySeq')
+    await hooks.endpoints.update(id, { concurrency: 2 })
+    await publish()
+    expect(reads).not.toHaveBeenCalled()
+    await drain()
+    expect(receiver.requests).toHaveLength(2)
   })
 
   test('that closes in mid-work has installed no signal handler, and leaves nothing running', async () => {
