@@ -18,27 +18,29 @@ async function trapWorker({ world, load }) {
   await load.subscribe({ tenant }, path)
   await load.publish(tenant, 2)
   if (!(await until(() => requests.length >= 2, 60_000))) throw new Error('No worker took up new work.')
-  return { worker: requests[0].sender, requests, release: () => world.release(path) }
+  const worker = requests[0].sender
+  const trapped = requests.filter(({ sender }) => sender === worker)
+  // What remains, and what comes later, is accepted on release.
+  for (const request of trapped) requests.splice(requests.indexOf(request), 1)
+  return { worker, trapped, requests, release: () => world.release(path) }
 }
 
 export const FAULTS = {
   async 'kill a worker'(scene) {
-    const { worker, requests, release } = await trapWorker(scene)
+    // The trapped requests are never accepted, so their events arrive only if they are recovered.
+    const { worker, release } = await trapWorker(scene)
     await scene.fleet.killAndReplace(worker)
-    // The dead worker's requests go unaccepted, so these events arrive only if they are recovered.
-    requests.splice(0, 2)
     release()
   },
 
   async 'freeze a worker past its lease'(scene) {
-    const { worker, requests, release } = await trapWorker(scene)
+    const { worker, trapped, requests, release } = await trapWorker(scene)
     scene.fleet.signal(worker, 'SIGSTOP')
-    const frozen = requests.splice(0, 2)
     const takenOver = ({ id }) => requests.some((request) => request.id === id)
-    await until(() => frozen.every(takenOver), TAKEOVER_MS)
+    await until(() => trapped.every(takenOver), TAKEOVER_MS)
     // One success and one failure, as they are recorded by different code.
-    for (const [index, request] of frozen.entries()) {
-      if (takenOver(request)) request.answer([200, 400][index], STALE_ANSWER)
+    for (const [index, request] of trapped.entries()) {
+      if (takenOver(request)) request.answer(index % 2 ? 400 : 200, STALE_ANSWER)
       else request.accept()
     }
     // It wakes with its old results while the newer attempts are still in flight.
