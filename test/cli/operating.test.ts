@@ -187,5 +187,5 @@ test('the help of every command has an example', async () => {
     command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp()
     return !/Example.*\n(.*\n)*.*hookwell /.test(help)
   })
-  expect(lacking.map((command) => command.name()).filter((name) => name !== 'serve')).toEqual([])
+  expect(lacking.map((command) => command.name())).toEqual([])
 })

@@ -7,6 +7,7 @@ import { HookwellError } from '../../errors.js'
 import { IN_MEMORY } from '../../store/open.js'
 import { line, parseInput, wholeNumber } from '../../values/input.js'
 import { addServerSettings, type Flags, inTermsOfFlags, optionsFromFlags } from '../server-settings.js'
+import { example } from '../terminal.js'
 
 const address = z.object({
   host: line(255)
@@ -17,6 +18,7 @@ const address = z.object({
 
 export const serveCommand = addServerSettings(new Command('serve'))
   .description('run the API, the dashboard and the deliveries')
+  .addHelpText('after', example('hookwell serve --dev'))
   .action((flags: Flags) => serve(flags).catch((error) => Promise.reject(inTermsOfFlags(error))))
 
 async function serve(flags: Flags): Promise<void> {
