@@ -91,7 +91,10 @@ onEachDatabase('lists', (kind) => {
   })
 
   test('a bad filter names its field, and an unknown id is not found', async () => {
-    const { hooks } = await openHarness(kind)
+    const { hooks, engine } = await openHarness(kind)
+    await expect(engine.context.store.readFeed('source:system', 'nonsense', 1)).rejects.toMatchObject(
+      refusal('cursor'),
+    )
     for (const things of [hooks.events, hooks.deliveries, hooks.endpoints]) {
       for (const filter of [{ limit: 251 }, { limit: 0 }, { cursor: 'nonsense' }, { tennant: 'acme' }])
         await expect(things.list(filter)).rejects.toMatchObject(refusal(Object.keys(filter)[0]))

@@ -31,10 +31,10 @@ export function threadChannel(options: ConnectionOptions): Channel {
       const caller = waiting.shift()
       if (waiting.length === 0 && !closed) thread.unref()
       if ('result' in reply) return caller?.resolve(reply.result)
-      const { message, code, ours } = reply.fault
+      const { message, code, field, ours } = reply.fault
       caller?.reject(
         ours
-          ? new HookwellError(code as ErrorCode, message)
+          ? new HookwellError(code as ErrorCode, message, { field })
           : databaseFault(Object.assign(new Error(message), { code })),
       )
     })

@@ -4,7 +4,7 @@ import { type Call, type Connection, type ConnectionOptions, connect } from './c
 
 /** An error loses its class and its own fields on the way between threads, so they travel apart. */
 export type Reply =
-  { result: unknown } | { fault: { message: string; code: string | undefined; ours: boolean } }
+  { result: unknown } | { fault: { message: string; code?: string; field?: string; ours: boolean } }
 
 const port = parentPort as MessagePort
 let connection: Connection | undefined
@@ -14,8 +14,8 @@ function answer(call: Call): Reply {
     connection ??= connect(workerData as ConnectionOptions)
     return { result: connection.run(call) }
   } catch (error) {
-    const { code } = error as { code?: string }
-    return { fault: { message: messageOf(error), code, ours: error instanceof HookwellError } }
+    const { code, field } = error as { code?: string; field?: string }
+    return { fault: { message: messageOf(error), code, field, ours: error instanceof HookwellError } }
   }
 }
 
