@@ -10,7 +10,7 @@ import { Routes } from './routes.js'
 import { Shell } from './shell.js'
 
 const onError = (error: Error) => {
-  if (hasStatus(error, 401)) credential.refuse(error.message)
+  if (hasStatus(error, 401)) credential.refuse()
 }
 
 const client = new QueryClient({

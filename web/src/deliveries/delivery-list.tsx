@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { Link } from 'wouter'
 import type { Delivery } from '../api/types.js'
 import { type Params, useFilters } from '../app/address.js'
-import { EndpointLink } from '../endpoints/endpoint-name.js'
+import { EndpointLink, EndpointName } from '../endpoints/endpoint-name.js'
 import { plural } from '../ui/format.js'
 import { ownerColumn } from '../ui/owner.js'
 import { PagedList } from '../ui/paged-list.js'
@@ -53,17 +53,21 @@ export function DeliveryList({ params, live, within, empty }: DeliveryListProps)
           columns={[
             { title: 'Status', kind: 'status', cell: (row) => <DeliveryStatus delivery={row} /> },
             {
-              title: 'Event',
+              title: within === 'event' ? 'Endpoint' : 'Event',
               kind: 'main',
-              cell: (row) => <Link href={`/deliveries/${row.id}`}>{row.type}</Link>,
+              cell: (row) => (
+                <Link href={`/deliveries/${row.id}`}>
+                  {within === 'event' ? <EndpointName id={row.endpointId} /> : row.type}
+                </Link>
+              ),
             },
-            within !== 'endpoint' && {
+            !within && {
               title: 'Endpoint',
               kind: 'wide',
               cell: (row) => <EndpointLink id={row.endpointId} />,
             },
             !within && ownerColumn,
-            { title: 'Last result', kind: 'detail', cell: (row) => <LastResult delivery={row} /> },
+            { title: 'Last result', kind: 'result', cell: (row) => <LastResult delivery={row} /> },
             { title: 'Created', kind: 'time', cell: (row) => <Time at={row.createdAt} /> },
             params.status === 'failed' && {
               title: 'Actions',

@@ -13,15 +13,20 @@ import { Page } from '../ui/page.js'
 import { RelativeTime, Time } from '../ui/time.js'
 import { Attempts } from './attempts.js'
 import { DeliveryStatus } from './delivery-status.js'
-import { FAILED_REASONS, failureReason } from './explain.js'
+import { FAILED_REASONS, failureReason, resultLabel } from './explain.js'
 import { RedeliverButton } from './redeliver-button.js'
 
 /** What is happening to a delivery that has not succeeded, and why. */
 function Standing({ delivery }: { delivery: DeliveryDetail }) {
   const { status, failedReason, nextAttemptAt, endpointId } = delivery
   if (status === 'succeeded') return null
-  const reason = failureReason({ error: delivery.lastError, statusCode: delivery.lastStatusCode })
-  const why = reason && <p>{reason}</p>
+  const result = { error: delivery.lastError, statusCode: delivery.lastStatusCode }
+  const reason = failureReason(result)
+  const why = reason && (
+    <p>
+      Last attempt: <b>{resultLabel(result)}</b>. {reason}
+    </p>
+  )
   const openEndpoint = failedReason !== 'endpoint_deleted' && (
     <Link className="button" href={`/endpoints/${endpointId}`}>
       Open the endpoint
@@ -39,7 +44,7 @@ function Standing({ delivery }: { delivery: DeliveryDetail }) {
   const title =
     nextAttemptAt && Date.parse(nextAttemptAt) > Date.now() ? (
       <>
-        Next attempt <RelativeTime at={nextAttemptAt} />, at <Time at={nextAttemptAt} />
+        Next attempt <RelativeTime at={nextAttemptAt} /> (<Time at={nextAttemptAt} />)
       </>
     ) : (
       'Being sent, or waiting for its turn'

@@ -6,12 +6,19 @@ import { Badge } from '../ui/badge.js'
 
 export const endpointName = ({ url, name }: Endpoint) => url?.replace(/^https:\/\//, '') ?? `Handler ${name}`
 
+export function EndpointName({ id }: { id: string }) {
+  const { data, error } = useEndpoint(id)
+  if (hasStatus(error, 404)) return 'Deleted endpoint'
+  return data ? endpointName(data) : id
+}
+
 export function EndpointLink({ id }: { id: string }) {
   const { data, error } = useEndpoint(id)
-  if (hasStatus(error, 404)) return <span className="muted">Deleted endpoint</span>
+  const name = <EndpointName id={id} />
+  if (hasStatus(error, 404)) return <span className="muted">{name}</span>
   return (
     <Link href={`/endpoints/${id}`} title={data?.url ?? id}>
-      {data ? endpointName(data) : id}
+      {name}
     </Link>
   )
 }

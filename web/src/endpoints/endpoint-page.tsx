@@ -1,5 +1,5 @@
 import { Link } from 'wouter'
-import { LIVE_MS, useEndpoint } from '../api/queries.js'
+import { every, LIVE_MS, useEndpoint } from '../api/queries.js'
 import type { Endpoint } from '../api/types.js'
 import { useFilters, withParams } from '../app/address.js'
 import { DeliveryList, StatusSegments } from '../deliveries/delivery-list.js'
@@ -59,7 +59,7 @@ function EndpointView({ endpoint }: { endpoint: Endpoint }) {
 }
 
 export function EndpointPage({ id }: { id: string }) {
-  const query = useEndpoint(id, { staleTime: 0, refetchInterval: LIVE_MS })
+  const query = useEndpoint(id, { staleTime: 0, retryOnMount: true, refetchInterval: every(LIVE_MS) })
   const endpoint = query.data
   return (
     <Page

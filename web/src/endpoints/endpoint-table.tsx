@@ -28,7 +28,7 @@ export function EndpointTable({ endpoints }: { endpoints: Endpoint[] }) {
         { title: 'Event types', kind: 'detail', cell: (row) => row.types?.join(', ') ?? 'All types' },
         {
           title: 'Current problem',
-          kind: 'detail',
+          kind: 'result',
           cell: ({ failingSince, lastError }) =>
             failingSince &&
             lastError && (

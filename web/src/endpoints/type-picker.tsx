@@ -60,7 +60,7 @@ export function TypePicker({ types, forSource }: { types: string[] | null; forSo
                 <Field
                   label={known.length > 0 ? 'Other types' : 'Types'}
                   name="types"
-                  hint="With commas between them. order.* matches every type that begins with order."
+                  hint="With commas between them. A pattern such as order.* takes a whole family."
                   defaultValue={types?.filter((type) => !known.some(({ name }) => name === type)).join(', ')}
                 />
               </>

@@ -1,5 +1,5 @@
 import { Link } from 'wouter'
-import { SLOW_MS, useApi } from '../api/queries.js'
+import { every, SLOW_MS, useApi } from '../api/queries.js'
 import type { Endpoint, Page, Source } from '../api/types.js'
 import { type Params, withParams } from '../app/address.js'
 import { EndpointTable } from '../endpoints/endpoint-table.js'
@@ -9,7 +9,7 @@ import { Card } from '../ui/card.js'
 import { Loaded } from '../ui/loaded.js'
 
 const SHOWN = 5
-const polled = { refetchInterval: SLOW_MS }
+const polled = { refetchInterval: every(SLOW_MS) }
 
 export function TroubledEndpoints({ owner }: { owner: Params }) {
   const params = { ...owner, limit: String(SHOWN) }

@@ -2,7 +2,7 @@ import { Link } from 'wouter'
 import type { Stats } from '../api/types.js'
 import { type Params, withParams } from '../app/address.js'
 import { FAILED_TITLE } from '../deliveries/explain.js'
-import { formatCount, formatDuration, formatPercent } from '../ui/format.js'
+import { formatCount, formatDuration, formatPercent, plural } from '../ui/format.js'
 
 interface FigureProps {
   label: string
@@ -57,14 +57,14 @@ export function Figures({ stats, scope }: { stats: Stats; scope: Params }) {
       <Figure
         label={FAILED_TITLE}
         value={formatCount(stats.deadLetters)}
-        note="not retried again"
+        note="waiting for a redelivery"
         href={withParams('/dead-letters', scope)}
         alarming={stats.deadLetters > 0}
       />
       <Figure
         label="Disabled endpoints"
         value={formatCount(stats.disabledEndpoints)}
-        note={`${formatCount(stats.held)} held for them`}
+        note={`${plural(stats.held, 'delivery', 'deliveries')} held`}
         href={withParams('/endpoints', { ...scope, endpoint: null, show: 'disabled' })}
         alarming={stats.disabledEndpoints > 0}
       />

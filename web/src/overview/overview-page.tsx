@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query'
 import { read } from '../api/client.js'
-import { SLOW_MS } from '../api/queries.js'
+import { every, SLOW_MS } from '../api/queries.js'
 import type { Page as ListPage, Stats } from '../api/types.js'
 import { useFilters } from '../app/address.js'
 import { EndpointsPage } from '../endpoints/endpoints-page.js'
@@ -33,7 +33,7 @@ function Overview() {
     queryKey: ['stats', scope, id],
     queryFn: () =>
       read<Stats>('/v1/stats', { ...scope, interval, since: new Date(Date.now() - ms).toJSON() }),
-    refetchInterval: SLOW_MS,
+    refetchInterval: every(SLOW_MS),
   })
   const inbound = !isPortal && !scope.tenant && !endpoint
 

@@ -16,12 +16,12 @@ function withStorage<Result>(use: (storage: Storage) => Result): Result | undefi
 }
 
 let current = withStorage((storage) => storage.getItem(STORAGE_NAME)) ?? ''
-let refusal: string | undefined
+let refused = false
 
-function change(value: string, reason?: string): void {
+function change(value: string, afterRefusal = false): void {
   if (value === current) return
   current = value
-  refusal = reason
+  refused = afterRefusal
   withStorage((storage) => (value ? storage.setItem(STORAGE_NAME, value) : storage.removeItem(STORAGE_NAME)))
   for (const listener of listeners) listener()
 }
@@ -40,11 +40,10 @@ addEventListener('hashchange', takeFromAddress)
 /** The dashboard's key, or the portal's token. */
 export const credential = {
   current: () => current,
-  /** Why the last one was dropped. */
-  refusal: () => refusal,
+  wasRefused: () => refused,
   adopt: (value: string) => change(value),
   forget: () => change(''),
-  refuse: (reason: string) => change('', reason),
+  refuse: () => change('', true),
   subscribe(listener: () => void) {
     listeners.add(listener)
     return () => void listeners.delete(listener)

@@ -19,7 +19,7 @@ async function openSession(): Promise<Session> {
     if (!hasStatus(error, 403)) throw error
   })
   if (session && isPortal === (session.role === 'portal')) return session
-  throw new ApiError(401, 'This key cannot open the dashboard. Use the API key or the read key.')
+  throw new ApiError(401, 'This credential is not for this page')
 }
 
 export function SessionGate({ children }: { children: ReactNode }) {

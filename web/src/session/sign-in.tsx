@@ -5,7 +5,6 @@ import { Field, formText } from '../ui/field.js'
 import { credential } from './credential.js'
 
 export function SignIn() {
-  const refusal = credential.refusal()
   return (
     <main className="doorway">
       <form
@@ -17,7 +16,9 @@ export function SignIn() {
       >
         <img src={logo} alt="" width="36" height="36" />
         <h1>Sign in to Hookwell</h1>
-        {refusal && <Banner tone="bad" title={refusal} urgent />}
+        {credential.wasRefused() && (
+          <Banner tone="bad" title="That is neither the API key nor the read key" urgent />
+        )}
         <Field
           label="API key"
           name="key"
@@ -39,7 +40,7 @@ export function LinkNeeded() {
   return (
     <main className="doorway">
       <div className="card card-body stack">
-        <h1>{credential.refusal() ? 'This link has expired' : 'This page needs a link'}</h1>
+        <h1>{credential.wasRefused() ? 'This link has expired' : 'This page needs a link'}</h1>
         <p className="muted">
           Links to your webhooks work for a limited time. Go back to the site that sent you here, and open
           your webhooks from there again.

@@ -1,5 +1,5 @@
 import { Link } from 'wouter'
-import { LIVE_MS, useApi } from '../api/queries.js'
+import { every, LIVE_MS, useApi } from '../api/queries.js'
 import type { Endpoint, EventSummary, Page as ListPage, Source } from '../api/types.js'
 import { withParams } from '../app/address.js'
 import { NewEndpointForm } from '../endpoints/endpoint-form.js'
@@ -89,7 +89,11 @@ function SourceView({ source }: { source: Source }) {
 
 export function SourcePage({ name }: { name: string }) {
   const { canWrite } = useSession()
-  const query = useApi<Source>(`/v1/sources/${encodeURIComponent(name)}`, {}, { refetchInterval: LIVE_MS })
+  const query = useApi<Source>(
+    `/v1/sources/${encodeURIComponent(name)}`,
+    {},
+    { refetchInterval: every(LIVE_MS) },
+  )
   const source = query.data
   const actions = source && (
     <>

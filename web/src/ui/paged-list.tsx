@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import { LIVE_MS, useApi } from '../api/queries.js'
+import { every, LIVE_MS, useApi } from '../api/queries.js'
 import type { Page } from '../api/types.js'
 import { type Params, useFilters } from '../app/address.js'
 import { Button } from './button.js'
@@ -24,7 +24,7 @@ export function PagedList<Item>({ path, params, live, empty, children }: PagedLi
   const query = useApi<Page<Item>>(
     path,
     { ...params, cursor, limit: PAGE_SIZE },
-    { refetchInterval: live && !cursor && LIVE_MS, refetchOnWindowFocus: live !== false },
+    { refetchInterval: live && !cursor && every(LIVE_MS), refetchOnWindowFocus: live !== false },
   )
   const next = query.data?.next
 

@@ -4,7 +4,7 @@ export interface Column<Row> {
   title: string
   cell(row: Row): ReactNode
   /** Sets its width, and its place when a narrow screen folds the row. */
-  kind: 'status' | 'main' | 'wide' | 'detail' | 'time' | 'action'
+  kind: 'status' | 'main' | 'wide' | 'detail' | 'result' | 'time' | 'action'
 }
 
 interface TableProps<Row> {

@@ -1,0 +1,203 @@
+import { expect, test } from 'vitest'
+import { verify } from '../../src/signatures/index.js'
+import { startReceiver } from '../support/receiver.js'
+import { follow, inBrowser, openSite, press, sees, visit } from './browser.js'
+
+inBrowser('journeys', () => {
+  test('a customer reads why their endpoint fails, fixes its URL and replays', async () => {
+    const site = await openSite({}, '/hooks')
+    const receiver = await startReceiver(({ path }) =>
+      path === '/new' ? 200 : { status: 404, body: 'Cannot POST /old' },
+    )
+    const url = `${receiver.url}/old`
+    await site.hooks.endpoints.create({ tenant: 'acme', url, headers: { 'x-team': 'blue' } })
+    await site.hooks.endpoints.create({ tenant: 'globex', url: `${receiver.url}/theirs` })
+    const events = [await site.publish(), await site.publish()]
+    await site.publish({ tenant: 'globex' })
+    await site.drain()
+
+    const page = await site.portal()
+    await sees(page, url)
+    expect(await page.locator('body').innerText()).not.toMatch(/globex|theirs|Sources/)
+    await follow(page, url)
+    await sees(page, 'This endpoint has been failing since')
+    await follow(page, 'order.paid')
+    const attempts = page.getByRole('region', { name: 'Attempts' })
+    await sees(attempts, '404 Not Found')
+    await sees(attempts, 'Cannot POST /old')
+    await sees(page, 'The server has nothing at this path')
+
+    await follow(page, 'Open the endpoint')
+    await press(page, 'Edit')
+    await page.getByLabel('URL').fill('ftp://nowhere')
+    await press(page, 'Save')
+    await sees(page.getByRole('alert'), /^url: /)
+    expect(await page.getByLabel('URL').getAttribute('aria-invalid')).toBe('true')
+    await page.getByLabel('URL').fill(` ${receiver.url}/new `)
+    await press(page, 'Save')
+    await sees(page, 'Saved.')
+
+    await press(page, 'Replay')
+    await sees(page, '2 events will be sent.')
+    expect((await site.hooks.deliveries.list({ status: 'pending' })).data).toEqual([])
+    await press(page, 'Replay 2 events')
+    await sees(page, 'Queued 2 events.')
+    await site.drain()
+    await page.getByRole('cell', { name: 'Succeeded' }).nth(1).waitFor()
+    await page.getByText('has been failing').waitFor({ state: 'detached' })
+    const fixed = receiver.requests.filter(({ path }) => path === '/new')
+    expect(fixed.map(({ headers }) => headers['x-webhook-id']).sort()).toEqual(events.sort())
+    expect(fixed[0].headers['x-team']).toBe('blue')
+  })
+
+  test('an operator takes a dead letter to its success', async () => {
+    const site = await openSite({ retry: { schedule: ['1m'] } })
+    const receiver = await startReceiver({ status: 500, body: '{"error":"database is down"}' })
+    await site.hooks.endpoints.create({ tenant: 'acme', url: receiver.url })
+    const event = await site.publish()
+    await site.drain()
+    await site.advance('2m')
+
+    const page = await site.dashboard()
+    await follow(page, 'Dead letters')
+    await follow(page, 'order.paid')
+    await sees(page, 'Every retry was used up')
+    await sees(page, 'database is down')
+    receiver.answer = 200
+    await press(page, 'Redeliver')
+    await sees(page, 'Queued to be sent now.')
+    await site.drain()
+
+    await sees(page.locator('summary', { hasText: 'Attempt 3' }), '200 OK')
+    expect((await site.deliveryOf(event)).status).toBe('succeeded')
+    await follow(page, 'Dead letters')
+    await sees(page, 'Nothing has failed')
+  })
+
+  test('a newcomer sends and receives a first webhook with no outside service', async () => {
+    const site = await openSite({ clock: null }, '/hooks')
+    await site.hooks.start()
+    const page = await site.dashboard()
+    await press(page, 'Send a sample event')
+    await sees(page, '200 OK')
+    await press(page, 'Receive a sample request')
+    await follow(page, 'See the event')
+    await sees(page, 'refs/heads/main')
+    const { totals } = await site.hooks.stats()
+    expect([totals.succeeded, totals.inbound.accepted]).toEqual([1, 1])
+  })
+
+  test('without dev, the first steps ask for a real URL and still receive', async () => {
+    const site = await openSite({ dev: false })
+    const page = await site.dashboard()
+    await sees(page, 'It must be a public https URL')
+    await page.getByLabel('Endpoint URL').fill(site.url)
+    await press(page, 'Send a sample event')
+    await sees(page.getByRole('alert'), /^url: /)
+    await press(page, 'Receive a sample request')
+    await sees(page, 'Verified and stored')
+    expect((await site.hooks.endpoints.list()).data).toEqual([])
+  })
+
+  test('a customer adds an endpoint, sees its secret once, rotates it, tests it and deletes it', async () => {
+    const site = await openSite()
+    const receiver = await startReceiver()
+    await site.hooks.eventTypes.put('order.paid', {
+      description: 'An order was paid.',
+      example: { order: 1 },
+    })
+    const page = await site.portal()
+    const shownSecret = async () => {
+      const secret = await page.getByText(/^whsec_/).innerText()
+      await press(page, 'Done')
+      expect(await page.content()).not.toContain(secret)
+      return secret
+    }
+
+    await press(page, 'Add endpoint')
+    const dialog = page.getByRole('dialog')
+    await dialog.getByLabel('URL').fill(receiver.url)
+    await dialog.getByLabel('Only some').check()
+    await dialog.getByLabel('Other types').waitFor()
+    await press(dialog, 'Add endpoint')
+    await sees(dialog, 'Pick at least one event type')
+    await dialog.getByLabel('An order was paid.').check()
+    await dialog.getByLabel('Other types').fill(' invoice.* , ')
+    await dialog.getByLabel('Custom headers').fill('X-Team: blue: dark\n')
+    await press(dialog, 'Add endpoint')
+    const first = await shownSecret()
+    const [endpoint] = (await site.hooks.endpoints.list()).data
+    expect(endpoint.tenant).toBe('acme')
+    expect(endpoint.types.toSorted()).toEqual(['invoice.*', 'order.paid'])
+
+    await press(page, 'Rotate secret')
+    await dialog.getByLabel('Stop using the old secret').check()
+    await press(dialog, 'Rotate secret')
+    const second = await shownSecret()
+    await press(page, 'Send test')
+    await dialog.getByLabel('Event type').selectOption('order.paid')
+    await press(dialog, 'Send')
+    await page.waitForURL(/#\/events\/evt_/)
+    await site.drain()
+    await sees(page, '200 OK')
+    const [{ headers, body }] = receiver.requests
+    const accepts = (secret) => verify({ provider: 'standard', secrets: [secret], headers, body }).ok
+    expect([accepts(first), accepts(second), headers['x-team']]).toEqual([false, true, 'blue: dark'])
+
+    await visit(page, `/endpoints/${endpoint.id}`)
+    await press(page, 'Delete')
+    await press(dialog, 'Delete')
+    await sees(page, 'No endpoints yet')
+  })
+
+  test('a disabled endpoint says why, and enabling it sends what it missed', async () => {
+    const site = await openSite()
+    const receiver = await startReceiver(410)
+    const { id } = await site.hooks.endpoints.create({ tenant: 'acme', url: receiver.url })
+    const failed = await site.publish()
+    await site.drain()
+    const held = await site.publish()
+
+    const page = await site.portal()
+    await visit(page, `/endpoints/${id}`)
+    await sees(page, 'disabled because it answered 410 Gone')
+    receiver.answer = 200
+    await press(page, 'Enable and replay')
+    await press(page, 'Enable')
+    await sees(page, 'The endpoint is enabled.')
+    await site.drain()
+    expect(receiver.ids().slice(1).sort()).toEqual([failed, held].sort())
+  })
+
+  test('an operator adds a source, copies its URL and reads its latest rejection', async () => {
+    const site = await openSite({}, '/hooks')
+    await site.hooks.sources.put('taken', { provider: 'stripe', secrets: ['whsec_mine'], tolerance: '1m' })
+    const page = await site.dashboard(undefined, { permissions: ['clipboard-read', 'clipboard-write'] })
+    await follow(page, 'Sources')
+    await press(page, 'Add source')
+    const dialog = page.getByRole('dialog')
+    await dialog.getByLabel('Provider').selectOption('GitHub')
+    await dialog.getByLabel('Secret').fill('a secret\n')
+    await dialog.getByLabel('Name').fill('Taken')
+    await press(dialog, 'Add source')
+    await sees(dialog, 'There is already a source named taken.')
+    await dialog.getByLabel('Name').fill('')
+    await press(dialog, 'Add source')
+
+    await press(page, 'Copy the URL')
+    await page.getByRole('button', { name: 'Copied' }).waitFor()
+    const url = await page.evaluate(() => navigator.clipboard.readText())
+    expect(url).toBe(`${site.url}/in/github`)
+    const { detail } = await (await fetch(url, { method: 'POST', body: '{}' })).json()
+    await sees(page, 'Signature missing')
+    await sees(page, detail)
+
+    await visit(page, '/sources/taken')
+    await press(page, 'Edit')
+    await dialog.getByLabel('Secret').fill('whsec_new')
+    await dialog.getByLabel('Description').fill('Payments')
+    await press(dialog, 'Save')
+    await sees(page, 'Saved.')
+    expect(await site.hooks.sources.get('taken')).toMatchObject({ description: 'Payments', tolerance: '1m' })
+  })
+})
