@@ -74,6 +74,51 @@ inBrowser('the log', () => {
     )
   })
 
+  test("the overview's figures follow the chosen tenant, and the keyboard reads a chart", async () => {
+    const site = await openSite()
+    const receiver = await startReceiver(({ path }) => Number(path.slice(1)))
+    for (const [tenant, status] of [
+      ['acme', 200],
+      ['acme', 404],
+      ['acme', 503],
+      ['globex', 200],
+    ])
+      await site.hooks.endpoints.create({ tenant, url: `${receiver.url}/${status}` })
+    await site.publish()
+    await site.publish({ tenant: 'globex' })
+    await site.drain()
+
+    const page = await site.dashboard()
+    const figures = async (path) => {
+      await visit(page, path)
+      const [delivered, firstAttempt, , backlog, deadLetters] = await page
+        .locator('.figure strong')
+        .allInnerTexts()
+      return { delivered, firstAttempt, backlog, deadLetters }
+    }
+    expect(await figures('/')).toEqual({
+      delivered: '2',
+      firstAttempt: '50%',
+      backlog: '1',
+      deadLetters: '1',
+    })
+    expect(await figures('/?tenant=acme')).toEqual({
+      delivered: '1',
+      firstAttempt: '33.3%',
+      backlog: '1',
+      deadLetters: '1',
+    })
+
+    // The attempts are in the last bar, or in the one before if a half hour has just ended.
+    const chart = page.getByRole('slider', { name: 'Succeeded, Failed' })
+    const last = await chart.getAttribute('aria-valuetext')
+    await chart.press('ArrowLeft')
+    const counts = [last, await chart.getAttribute('aria-valuetext')].map((text) =>
+      text.slice(text.indexOf('Succ')),
+    )
+    expect(counts.sort()).toEqual(['Succeeded 0, Failed 0', 'Succeeded 1, Failed 2'])
+  })
+
   test('the keyboard finds an event by id, key or subject', async () => {
     const site = await openSite()
     const id = await site.publish({ type: 'by.id' })
