@@ -16,6 +16,9 @@ export async function readStanding(
     const retrying = state === QueueState.waiting || (state === QueueState.leased && tries > 0)
     if (retrying) firstRetry.set(endpoint, Math.min(position, firstRetry.get(endpoint) ?? position))
   }
+  const inFlight = new Set(
+    backlog.flatMap((group) => (group.state === QueueState.leased ? group.endpoint : [])),
+  )
   const figures = {
     backlog: 0,
     held: 0,
@@ -35,13 +38,15 @@ export async function readStanding(
     figures.backlog += group.count
     figures.oldestPendingMs = Math.max(figures.oldestPendingMs, now - group.queuedAt)
 
-    // Waiting behind a retry, in a filling batch or in flight is by design, and so is not overdue.
+    // Work that an order, a batch, a rate limit or the customer's own timeouts hold back is not overdue.
     const behindRetry =
       endpoint.ordered && group.position > (firstRetry.get(group.endpoint) ?? group.position)
-    if (behindRetry || group.state === QueueState.following) continue
-    const batchWait =
-      group.state === QueueState.ready ? (effectiveSettings(endpoint, settings).batch?.wait ?? 0) : 0
-    const dueAt = group.state === QueueState.leased ? (group.leaseUntil ?? now) : group.dueAt + batchWait
+    const squeezed = endpoint.timingOut && inFlight.has(group.endpoint) && group.state === QueueState.ready
+    if (behindRetry || squeezed || group.state === QueueState.following) continue
+    const { batch, rateLimit } = effectiveSettings(endpoint, settings)
+    const batchWait = group.state === QueueState.ready ? (batch?.wait ?? 0) : 0
+    const allowedAt = Math.max(group.dueAt + batchWait, rateLimit ? Math.ceil(endpoint.nextSendAt) : 0)
+    const dueAt = group.state === QueueState.leased ? (group.leaseUntil ?? now) : allowedAt
     figures.oldestOverdueMs = Math.max(figures.oldestOverdueMs, now - Math.max(dueAt, endpoint.enabledAt))
   }
   return figures

@@ -117,6 +117,35 @@ onEachDatabase('the figures', (kind) => {
     await draining
   })
 
+  test('work that a rate limit holds back is overdue only once its turn has come', async () => {
+    const { hooks, clock, publishMany, drain } = await openWithEndpoint(kind, { rateLimit: 0.01 })
+    await publishMany(3)
+    await drain()
+    clock.advance('90s')
+    expect(await hooks.stats()).toMatchObject({ backlog: 2, oldestOverdueMs: 0 })
+    clock.advance('30s')
+    expect(await hooks.stats()).toMatchObject({ backlog: 2, oldestOverdueMs: 20_000 })
+  })
+
+  test('work behind an endpoint that is timing out is not overdue while that is being tried', async () => {
+    const held = gate()
+    const { hooks, clock, endpoint, receiver, publishMany, drain } = await openWithEndpoint(kind, {
+      answer: held.answer,
+      timeout: '1ms',
+      retry: { schedule: ['1d'] },
+    })
+    await publishMany(1)
+    await drain()
+    await hooks.endpoints.update(endpoint.id, { timeout: '1h', url: `${receiver.url}/patient` })
+    await publishMany(3)
+    const draining = drain()
+    await expect.poll(() => receiver.requests.at(-1)?.path, { timeout: 30_000 }).toBe('/patient')
+    clock.advance('10s')
+    expect(await hooks.stats()).toMatchObject({ backlog: 4, oldestOverdueMs: 0 })
+    held.open()
+    await draining
+  })
+
   test('a batch is not overdue while it fills, and is one attempt for all its deliveries', async () => {
     const { hooks, publishMany, advance } = await openWithEndpoint(kind, { batch: { size: 9, wait: '1m' } })
     await publishMany(3)

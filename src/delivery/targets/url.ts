@@ -31,27 +31,19 @@ export function createUrlTarget(
 
     const startedAt = clock.now()
     const started = performance.now()
-    const headers = {
-      ...forwardedHeaders(claim),
-      ...fixedHeaders,
-      'content-type': claim.contentType ?? 'application/octet-stream',
-      'x-webhook-id': id,
-      'x-webhook-attempt': String(claim.attempts + 1),
-      ...signerAt(startedAt)({
-        id,
-        timestamp: Math.floor(startedAt / 1000),
-        body,
-        type: members ? undefined : claim.type,
-      }),
-    }
+    // Assigned and not spread, which costs several microseconds an attempt.
+    const headers: Record<string, string> = Object.assign(forwardedHeaders(claim), fixedHeaders)
+    headers['content-type'] = claim.contentType ?? 'application/octet-stream'
+    headers['x-webhook-id'] = id
+    headers['x-webhook-attempt'] = String(claim.attempts + 1)
+    const type = members ? undefined : claim.type
+    Object.assign(headers, signerAt(startedAt)({ id, timestamp: Math.floor(startedAt / 1000), body, type }))
+
     const answer = await client.post({ url, headers, body, timeoutMs: settings.timeout })
+    const { statusCode, error, response } = readAnswer(answer)
+    const durationMs = Math.round(performance.now() - started)
     return {
-      attempt: {
-        startedAt,
-        durationMs: Math.round(performance.now() - started),
-        url: href,
-        ...readAnswer(answer),
-      },
+      attempt: { startedAt, durationMs, url: href, statusCode, error, response },
       retryAfterMs: 'error' in answer ? undefined : parseRetryAfter(answer.retryAfter, clock.now()),
       deliveries: members?.length,
     }
@@ -67,8 +59,8 @@ function headersOf({ headers = {}, credentials }: EndpointSecrets): Record<strin
   return fixed
 }
 
-function forwardedHeaders({ headers }: Claim): Record<string, string> | undefined {
-  if (headers === null) return undefined
+function forwardedHeaders({ headers }: Claim): Record<string, string> {
+  if (headers === null) return {}
   const kept = Object.entries<string>(JSON.parse(headers))
   return Object.fromEntries(kept.filter(([name, value]) => isSendableHeader(name, value)))
 }

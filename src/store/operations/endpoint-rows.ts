@@ -31,6 +31,8 @@ export interface EndpointRow {
   /** The first failed attempt since the last success. */
   failingSince: number | null
   timingOut: number
+  /** When its rate limit next allows a request. */
+  nextSendAt: number
   /** The latest failed attempt, as JSON. */
   lastError: string | null
 }

@@ -4,7 +4,8 @@ import { HookwellError } from '../../errors.js'
 import type { Owner } from '../../values/owner.js'
 import type { Operation } from '../operation.js'
 import { operationList } from '../operations/index.js'
-import type { Exchange, NewEvent } from '../records.js'
+import { type Packed, pack, unpack } from '../packing.js'
+import type { Exchanged, NewEvent } from '../records.js'
 import { render } from '../sql.js'
 import { prepareExchange } from './exchange.js'
 import { readFeed } from './feed.js'
@@ -28,6 +29,10 @@ export interface Call {
   now: number | undefined
   calledAt: number
 }
+
+export type PackedExchanged = Omit<Exchanged, 'claims'> & { claims: Packed }
+
+const packClaims = (result: Exchanged): PackedExchanged => ({ ...result, claims: pack(result.claims) })
 
 export interface Connection {
   run(call: Call): unknown
@@ -98,8 +103,14 @@ function serveCalls(db: Database): Connection {
 
   type Task = { writes: boolean; perform(args: unknown[], now: number): unknown }
   const tasks = new Map<string, Task>([
-    ['insertEvents', { writes: true, perform: ([events], now) => insertEvents(events as NewEvent[], now) }],
-    ['exchange', { writes: true, perform: ([request], now) => exchange(request as Exchange, now) }],
+    [
+      'insertEvents',
+      { writes: true, perform: ([events], now) => insertEvents(unpack<NewEvent>(events as Packed), now) },
+    ],
+    [
+      'exchange',
+      { writes: true, perform: ([request], now) => packClaims(exchange(JSON.parse(request as string), now)) },
+    ],
     [
       'readFeed',
       { writes: false, perform: (args) => readFeed(db, ...(args as [Owner, string | undefined, number])) },

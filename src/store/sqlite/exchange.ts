@@ -5,6 +5,29 @@ import { prepareRecordSuccess } from './record-success.js'
 
 const { ready, leased, waiting } = QueueState
 
+type ReadyRow = [position: number, ...columns: unknown[]]
+
+/** better-sqlite3 makes arrays much faster than it makes objects. */
+function claimOf(row: ReadyRow, endpoint: number, lease: number): Claim {
+  const [, eventId, attempts, tries, crashes, batchId, type, key, contentType, headers, dataOffset, body] =
+    row
+  return {
+    eventId,
+    endpoint,
+    lease,
+    attempts,
+    tries,
+    crashes,
+    batchId,
+    type,
+    key,
+    contentType,
+    headers,
+    dataOffset,
+    body,
+  } as Claim
+}
+
 /** The twin of `hookwell.exchange` in PostgreSQL. The returned function runs inside a write transaction. */
 export function prepareExchange(db: Database): (request: Exchange, now: number) => Exchanged {
   const recordSuccess = prepareRecordSuccess(db)
@@ -26,11 +49,12 @@ export function prepareExchange(db: Database): (request: Exchange, now: number) 
     )
     .pluck()
   // The limit is an expression because SQLite prepares a statement anew for each bare bound limit.
-  const firstReady = db.prepare<[number, number, number, number], Claim & { position: number }>(`
-    select position, event_id as eventId, endpoint, ? as lease, attempts, tries, crashes, batch_id as batchId,
-      type, key, content_type as contentType, headers, data_offset as dataOffset, body
-    from hookwell_queue cross join hookwell_events on id = event_id
-    where state = ${ready} and endpoint = ? and position < ? order by position limit ? + 0`)
+  const firstReady = db
+    .prepare<[number, number, number], ReadyRow>(`
+      select position, event_id, attempts, tries, crashes, batch_id, type, key, content_type, headers, data_offset, body
+      from hookwell_queue cross join hookwell_events on id = event_id
+      where state = ${ready} and endpoint = ? and position < ? order by position limit ? + 0`)
+    .raw()
   const takeLease = db.prepare(
     `update hookwell_queue set state = ${leased}, worker = ?, lease = ?, leased_at = ?, lease_until = ? where position = ?`,
   )
@@ -52,15 +76,16 @@ export function prepareExchange(db: Database): (request: Exchange, now: number) 
     }
 
     const barrier = (want.ordered ? firstWaiting.get(endpoint) : undefined) ?? Number.MAX_SAFE_INTEGER
-    const rows = firstReady
-      .all(lease, endpoint, barrier, free)
-      .filter((row) => !want.batched || row.batchId !== null)
-    for (const row of rows) {
-      takeLease.run(worker, lease, now, now + leaseMs, row.position)
-      result.claims.push(row)
+    let claimed = 0
+    for (const row of firstReady.all(endpoint, barrier, free)) {
+      const claim = claimOf(row, endpoint, lease)
+      if (want.batched && claim.batchId === null) continue
+      takeLease.run(worker, lease, now, now + leaseMs, row[0])
+      result.claims.push(claim)
+      claimed++
     }
-    if (gapMs > 0 && rows.length > 0) {
-      const next = start + rows.length * gapMs
+    if (gapMs > 0 && claimed > 0) {
+      const next = start + claimed * gapMs
       setNextSendAt.run(next, endpoint)
       result.paced.push({ endpoint, waitMs: Math.ceil(next - now) })
     }

@@ -2,8 +2,11 @@ import { resolve } from 'node:path'
 import { HookwellError, messageOf } from '../../errors.js'
 import type { Store, StoreOptions } from '../contract.js'
 import { bindOperations } from '../operations/index.js'
+import { pack, unpack } from '../packing.js'
+import type { Claim } from '../records.js'
 import { statementsOnCallers } from './caller-transaction.js'
 import { type Channel, directChannel, threadChannel } from './channel.js'
+import type { PackedExchanged } from './connection.js'
 
 export async function openSqlite(file: string, { migrate, clock }: StoreOptions): Promise<Store> {
   const inMemory = file === ':memory:'
@@ -20,8 +23,11 @@ export async function openSqlite(file: string, { migrate, clock }: StoreOptions)
     ...bindOperations(({ name, kind }, args) => call(kind === 'report' ? reader : writer, name, args)),
     dialect: 'sqlite',
     writers: 1,
-    insertEvents: (events) => call(writer, 'insertEvents', [events]),
-    exchange: (request) => call(writer, 'exchange', [request]),
+    insertEvents: (events) => call(writer, 'insertEvents', [pack(events)]),
+    async exchange(request) {
+      const result = await call<PackedExchanged>(writer, 'exchange', [JSON.stringify(request)])
+      return { ...result, claims: unpack<Claim>(result.claims) }
+    },
     insertEventsIn: (tx, events) => onCaller(tx).insertEvents(events, now()),
     completeIn: (tx, success) => onCaller(tx).recordSuccess(success, now()),
     readFeed: (...args) => call(reader, 'readFeed', args),
