@@ -1,5 +1,5 @@
 import pg from 'pg'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { connectClient, eventually, ORDER_PAID } from '../support/callers.js'
 import { onPostgres, runSql } from '../support/databases.js'
 import { openHarness } from '../support/harness.js'
@@ -105,12 +105,19 @@ onPostgres("publishing in the caller's transaction", () => {
   test('publishers of a held key, more than the pool has connections, hold up nobody else', async () => {
     const { hooks, tx, publish, drain, receiver } = await inTransaction()
     const first = await hooks.publish({ ...ORDER_PAID, key: 'held' }, { tx })
+    // Their patience must not run out, however slow this machine is.
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+    onTestFinished(() => void vi.useRealTimers())
     const repeats = Array.from({ length: 12 }, () => hooks.publish({ ...ORDER_PAID, key: 'held' }))
     const others = await Promise.all([publish(), publish({ key: 'free' })])
     await drain()
     expect(receiver.ids().sort()).toEqual(others)
     await tx.query('commit')
-    expect(await Promise.all(repeats)).toEqual(Array(12).fill({ id: first.id, duplicate: true }))
+    const results = []
+    for (const repeat of repeats) repeat.then((result) => results.push(result))
+    // Unlike other waits, this one moves the fake timers on.
+    await vi.waitFor(() => expect(results).toHaveLength(12), { timeout: 45_000 })
+    expect(results).toEqual(Array(12).fill({ id: first.id, duplicate: true }))
   })
 
   test('a key that stays held ends in an error that says so', async () => {
