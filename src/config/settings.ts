@@ -87,6 +87,8 @@ const options = z.strictObject({
   logger: z.custom<Logger>(hasMethod('warn'), 'must have info, warn and error methods').optional(),
 })
 
+export const optionNames = Object.keys(options.shape)
+
 export type HookwellOptions = z.input<typeof options>
 export type Settings = ReturnType<typeof resolve>
 

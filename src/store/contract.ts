@@ -29,8 +29,6 @@ export interface FeedPage {
 /** What each database does in its own way: the hot paths, and what the other does not have. */
 export interface Driver {
   readonly dialect: 'sqlite' | 'postgres'
-  /** How many groups of events are worth writing at once. */
-  readonly writers: number
   /**
    * Stores events with their deliveries, all or nothing, and resolves after a synced commit. It waits
    * only briefly for a key that an open transaction holds, and not at all when it is `retrying`.

@@ -3,6 +3,8 @@ import { type Driver, isContentFault, isLockFault, storeClosed } from './contrac
 import type { Insertion, NewEvent } from './records.js'
 
 const MIB = 1024 * 1024
+const ENOUGH_WRITES = 24
+const GROUPS_AT_ONCE = 2
 const GROUP_EVENTS = 1000
 const GROUP_BYTES = 8 * MIB
 const BUFFER_EVENTS = 20_000
@@ -29,7 +31,7 @@ export class GroupCommit {
   #onDrained: (() => void) | undefined
 
   constructor(
-    private readonly store: Pick<Driver, 'insertEvents' | 'writers'>,
+    private readonly store: Pick<Driver, 'insertEvents'>,
     private readonly onReady: (endpoints: number[]) => void,
   ) {}
 
@@ -55,19 +57,25 @@ export class GroupCommit {
     })
   }
 
-  /** Waits for the end of this turn of the event loop, so that requests read together commit together. */
+  /**
+   * A few writes wait for the end of this turn of the event loop, and for the commit before them. Enough
+   * of them go at once, so that the database works on one group while this thread reads the next.
+   */
   #schedule(): void {
-    if (this.#scheduled || this.#writing >= this.store.writers || this.#waiting.length === 0) return
+    if (this.#waiting.length >= ENOUGH_WRITES && this.#writing < GROUPS_AT_ONCE) void this.#writeGroup()
+    if (this.#scheduled || this.#writing > 0 || this.#waiting.length === 0) return
     this.#scheduled = true
-    setImmediate(async () => {
+    setImmediate(() => {
       this.#scheduled = false
-      this.#writing++
-      const group = this.#takeGroup()
-      this.#schedule()
-      await this.#commit(group, false)
-      this.#writing--
-      this.#schedule()
+      if (this.#writing === 0 && this.#waiting.length > 0) void this.#writeGroup()
     })
+  }
+
+  async #writeGroup(): Promise<void> {
+    this.#writing++
+    await this.#commit(this.#takeGroup(), false)
+    this.#writing--
+    this.#schedule()
   }
 
   #takeGroup(): Unit[] {

@@ -31,7 +31,6 @@ export async function openPostgres(db: string | object, options: StoreOptions): 
       runOperation(connections, clock, kind, () => start(...args)),
     ),
     dialect: 'postgres',
-    writers: 2,
     // Both waits are far below deadlock_timeout, so a caller's transaction is never the one to be aborted.
     insertEvents: (events, { retrying }) =>
       runStatement(10_000, (query) => insertEvents(query, events, now(), retrying ? '1ms' : '100ms')),

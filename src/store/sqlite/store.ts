@@ -22,7 +22,6 @@ export async function openSqlite(file: string, { migrate, clock }: StoreOptions)
   const store: Store = {
     ...bindOperations(({ name, kind }, args) => call(kind === 'report' ? reader : writer, name, args)),
     dialect: 'sqlite',
-    writers: 1,
     insertEvents: (events) => call(writer, 'insertEvents', [pack(events)]),
     async exchange(request) {
       const result = await call<PackedExchanged>(writer, 'exchange', [JSON.stringify(request)])
