@@ -1,0 +1,119 @@
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { findPortalGrant } from '../../src/endpoints/tenants.js'
+import { openEngine } from '../../src/engine.js'
+import { assembleHookwell } from '../../src/hookwell.js'
+import { sign, verify } from '../../src/signatures/index.js'
+import { freshDatabase, onEachDatabase, runSql } from '../support/databases.js'
+import { manualClock } from '../support/harness.js'
+import { DATABASES, ENCRYPTION_KEY, fakeNetwork, MADE_AT, SECRETS } from './stored-data.js'
+
+async function openReleased(kind, version) {
+  const db = await freshDatabase(kind)
+  const file = (name) => join(DATABASES, version, name)
+  if (kind === 'sqlite') copyFileSync(file('hookwell.sqlite'), db)
+  else await runSql(db, readFileSync(file('postgres.sql'), 'utf8'))
+  const clock = manualClock(MADE_AT + 2000)
+  const { requests, makeHttpClient } = fakeNetwork(() => 200)
+  const engine = await openEngine(
+    { db, encryptionKey: ENCRYPTION_KEY, logLevel: 'silent' },
+    { clock, makeHttpClient },
+  )
+  onTestFinished(() => engine.close())
+  const token = JSON.parse(readFileSync(file('portal-tokens.json'), 'utf8'))[kind]
+  return { engine, hooks: assembleHookwell(engine), clock, requests, token }
+}
+
+/** Each delivery's state, by its event's key. */
+async function states(hooks) {
+  const { data } = await hooks.deliveries.list()
+  const entries = data.map(async ({ eventId, status, failedReason }) => [
+    (await hooks.events.get(eventId)).key,
+    failedReason ?? status,
+  ])
+  return Object.fromEntries(await Promise.all(entries))
+}
+
+onEachDatabase('a released database', (kind) => {
+  test.each(readdirSync(DATABASES))('of %s opens whole', async (version) => {
+    const { hooks, engine, clock, token } = await openReleased(kind, version)
+    expect(await states(hooks)).toEqual({
+      'succeeded-1': 'succeeded',
+      'waiting-1': 'pending',
+      'failed-1': 'rejected',
+      'gone-1': 'rejected',
+      'gone-2': 'held',
+      'ordered-1': 'pending',
+      'ordered-2': 'pending',
+      'batched-1': 'pending',
+      'batched-2': 'pending',
+      'deleted-1': 'endpoint_deleted',
+      'ready-1': 'pending',
+      'leased-1': 'pending',
+      returns: 'succeeded',
+      throws: 'pending',
+    })
+    const [failed] = (await hooks.deliveries.list({ tenant: 'failed' })).data
+    expect((await hooks.deliveries.get(failed.id)).attempts).toMatchObject([
+      { number: 1, statusCode: 400, response: 'answer' },
+    ])
+    expect((await hooks.stats()).totals).toMatchObject({
+      succeeded: 2,
+      failed: 2,
+      endpointsDisabled: 1,
+      inbound: { accepted: 3 },
+    })
+    expect((await hooks.eventTypes.list()).data).toMatchObject([
+      { name: 'order.paid', example: { order: 1 } },
+    ])
+    expect(await findPortalGrant(engine.context, token)).toMatchObject({ tenant: 'succeeded' })
+
+    expect(
+      await hooks.publish({ tenant: 'ready', key: 'ready-1', type: 'order.paid', data: {} }),
+    ).toMatchObject({ duplicate: true })
+    const body = '{"id":"returns","type":"invoice.paid"}'
+    const headers = sign({ provider: 'stripe', secret: SECRETS.source, body, now: new Date(clock.now()) })
+    expect(
+      (
+        await hooks.receive(
+          'handled',
+          new Request('https://hooks.example/', { method: 'POST', headers, body }),
+        )
+      ).status,
+    ).toBe(200)
+  })
+
+  test.each(readdirSync(DATABASES))('of %s has its work finished', async (version) => {
+    const { hooks, engine, clock, requests } = await openReleased(kind, version)
+    const handled = []
+    for (const source of ['handled', 'unrouted'])
+      hooks.handle({ source, name: 'billing' }, (event) => handled.push(event.key))
+    const [{ batchId }] = (await hooks.deliveries.list({ tenant: 'batched' })).data
+    await hooks.endpoints.enable((await hooks.endpoints.list({ status: 'disabled' })).data[0].id)
+    await hooks.deliveries.redeliver((await hooks.deliveries.list({ tenant: 'failed' })).data[0].id)
+    clock.advance('2m')
+    await engine.worker.drain()
+
+    expect(Object.entries(await states(hooks)).filter(([, state]) => state !== 'succeeded')).toEqual([
+      ['deleted-1', 'endpoint_deleted'],
+    ])
+    expect(handled.sort()).toEqual(['early', 'throws'])
+    const sentTo = (tenant) => requests.filter(({ path }) => path === `/${tenant}`)
+    expect(sentTo('ordered').map(({ body }) => JSON.parse(body).data.key)).toEqual(['ordered-1', 'ordered-2'])
+    expect(sentTo('batched')).toMatchObject([
+      { headers: { 'x-webhook-id': batchId, 'x-webhook-attempt': '2' } },
+    ])
+    expect(JSON.parse(sentTo('batched')[0].body)).toHaveLength(2)
+    expect(sentTo('succeeded')).toEqual([])
+
+    const [{ headers, body }] = sentTo('ready')
+    expect(body).toContain('"data":{"key":"ready-1","big":9007199254740993}}')
+    expect(headers).toMatchObject({ 'x-team': 'blue', authorization: `Basic ${btoa('user:pass')}` })
+    for (const secret of [SECRETS.old, SECRETS.new]) {
+      expect(
+        verify({ provider: 'standard', secrets: [secret], headers, body, now: new Date(clock.now()) }).ok,
+      ).toBe(true)
+    }
+  })
+})
