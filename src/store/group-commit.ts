@@ -3,6 +3,7 @@ import { type Driver, isContentFault, isLockFault, storeClosed } from './contrac
 import type { Insertion, NewEvent } from './records.js'
 
 const MIB = 1024 * 1024
+/** A group of this many callers pays for its sync, so it need not wait for more. */
 const ENOUGH_WRITES = 24
 const GROUPS_AT_ONCE = 2
 const GROUP_EVENTS = 1000

@@ -16,14 +16,15 @@ function refuse(kind, db, table, column, value) {
 }
 
 onEachDatabase('shared commits', (kind) => {
-  test('concurrent publishers share one commit, and one key among them is stored once', async () => {
+  test('concurrent publishers share commits, and one key among them is stored once', async () => {
     const { hooks, engine } = await openHarness(kind)
     const commits = vi.spyOn(engine.context.store, 'insertEvents')
     const results = await Promise.all(
       Array.from({ length: 50 }, () => hooks.publish({ ...ORDER_PAID, key: 'k' })),
     )
-    expect(commits).toHaveBeenCalledTimes(1)
-    expect(results).toEqual(results.map((_, index) => ({ id: results[0].id, duplicate: index > 0 })))
+    expect(commits.mock.calls.map(([events]) => events.length)).toEqual([24, 24, 2])
+    expect(results.filter(({ duplicate }) => !duplicate)).toHaveLength(1)
+    expect(new Set(results.map(({ id }) => id)).size).toBe(1)
   })
 
   test("a row that the database refuses fails its own caller's batch, and nobody else", async () => {
