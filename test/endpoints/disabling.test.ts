@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { openWithEndpoint } from '../sending/support.js'
 import { onEachDatabase } from '../support/databases.js'
 import { startReceiver } from '../support/receiver.js'
@@ -139,6 +139,20 @@ onEachDatabase('disabling', (kind) => {
       'rejected',
       'skipped',
     ])
+  })
+
+  test('enabling without replay skips a deep backlog, and ends although events keep coming', async () => {
+    const { hooks, engine, endpoint, publish, publishMany } = await open(kind)
+    await hooks.endpoints.disable(endpoint.id)
+    await publishMany(600)
+    const { store } = engine.context
+    const { failUnsent } = store
+    const steps = vi.spyOn(store, 'failUnsent').mockImplementation(async (...args) => {
+      if (steps.mock.calls.length < 20) await publish()
+      return failUnsent(...args)
+    })
+    await hooks.endpoints.enable(endpoint.id, { replay: false })
+    expect(await hooks.stats()).toMatchObject({ backlog: 0, held: 0, deadLetters: 602 })
   })
 
   test('system raises delivery.failed and endpoint.disabled, with the last error', async () => {

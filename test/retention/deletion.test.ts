@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { eventually, everythingStored, gate, openWithEndpoint } from '../sending/support.js'
 import { onEachDatabase, runSql } from '../support/databases.js'
 
@@ -78,6 +78,19 @@ onEachDatabase('deleting', (kind) => {
     await addEndpoint({ key: 'acme-main' })
     receiver.answer = 200
     expect(await fateOf(await send())).toBe('succeeded')
+  })
+
+  test('erasing a tenant ends although its events keep coming', async () => {
+    const { hooks, engine, publish } = await openWithEndpoint(kind)
+    const { store } = engine.context
+    const { eraseEvents } = store
+    const steps = vi.spyOn(store, 'eraseEvents').mockImplementation(async (owner) => {
+      if (steps.mock.calls.length < 20) await publish()
+      return eraseEvents(owner)
+    })
+    await hooks.tenants.delete('acme')
+    expect(steps).toHaveBeenCalledTimes(1)
+    expect((await hooks.events.list({ tenant: 'acme' })).data).toEqual([])
   })
 
   test('an attempt that ends after its tenant was erased brings nothing back', async () => {

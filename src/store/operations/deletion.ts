@@ -86,10 +86,10 @@ function* eraseSome(condition: Sql): Operation<boolean> {
     sql`select id from hookwell.events where ${condition} order by id limit ${STEP_ROWS}`,
   )
   if (ids.length > 0) yield* purge(ids)
-  return ids.length > 0
+  return ids.length === STEP_ROWS
 }
 
-/** One step of erasing a tenant's events. Returns whether it found any. */
+/** One step of erasing a tenant's events. Returns whether the step was full. */
 export const eraseEvents = (owner: Owner) => eraseSome(sql`owner = ${owner}`)
 
 export const eraseSystemEventsAbout = (endpointId: string) =>

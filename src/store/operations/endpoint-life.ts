@@ -73,7 +73,7 @@ type GiveUp = { reason: 'skipped' | 'endpoint_deleted' } | { reason: 'held_expir
 
 /**
  * One step of failing what a disabled or deleted endpoint will never be sent. Attempts in flight are
- * left to finish. Returns whether it found any.
+ * left to finish. Returns whether the step was full, as a steady stream would never leave one empty.
  */
 export function* failUnsent(seq: number, giveUp: GiveUp): Operation<boolean> {
   const now = yield* currentTime()
@@ -92,7 +92,7 @@ export function* failUnsent(seq: number, giveUp: GiveUp): Operation<boolean> {
   }))
   yield* finish(ended)
   yield* insertEvents(ended.flatMap((row) => deliveryFailed(endpoint, row, now)))
-  return ended.length > 0
+  return leaders.length === STEP_ROWS
 }
 
 /** Endpoints that still have unsent work, and were deleted, or disabled at least `disabledForMs` ago. */
