@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { html, raw } from 'hono/html'
 import type { Settings } from '../config/settings.js'
 import { JITTER, MAX_RETRY_AFTER_MS } from '../delivery/retry-policy.js'
-import type { SignatureScheme } from '../signatures/signer.js'
+import { type SignatureScheme, withTimestampSent } from '../signatures/signer.js'
 import { formatDuration } from '../values/duration.js'
 import { wrapInEnvelope } from '../values/envelope.js'
 import { VERSION } from '../version.js'
@@ -118,7 +118,7 @@ export async function contractPage(settings: Settings): Promise<Response> {
       <p>Check the raw bytes before you parse them, compare in constant time, and refuse a timestamp that is more
       than five minutes off. Every attempt is signed afresh. After you rotate a secret, the old one also signs for
       ${inWords(settings.rotationOverlap)}.</p>
-      ${settings.signatures.map(howToVerify)}
+      ${withTimestampSent(settings.signatures).map(howToVerify)}
 
       ${
         settings.egressIps.length > 0

@@ -24,7 +24,8 @@ export function generateSecret(): string {
 }
 
 /** Signs our own deliveries, in lower-case headers. `secrets` are newest first. */
-export function createSigner(schemes: readonly SignatureScheme[], secrets: readonly string[]): Signer {
+export function createSigner(chosen: readonly SignatureScheme[], secrets: readonly string[]): Signer {
+  const schemes = withTimestampSent(chosen)
   const texts = secrets.map((secret) => cleanSecret(secret, 'secret'))
   const wholeKeys = texts.map((text) => Buffer.from(text))
   const [newest] = wholeKeys
@@ -48,6 +49,20 @@ export function createSigner(schemes: readonly SignatureScheme[], secrets: reado
     for (const signer of signers) Object.assign(headers, signer(message))
     return headers
   }
+}
+
+/** A receiver cannot check a signed time that it is not told, so one that nothing carries gets a header. */
+export function withTimestampSent(schemes: readonly SignatureScheme[]): readonly SignatureScheme[] {
+  const sendsTime = (scheme: SignatureScheme) =>
+    typeof scheme === 'string' ||
+    scheme.timestampHeader !== undefined ||
+    scheme.format?.includes('{timestamp}')
+  if (schemes.some(sendsTime)) return schemes
+  return schemes.map((scheme) =>
+    typeof scheme !== 'string' && scheme.signed?.includes('{timestamp}')
+      ? { ...scheme, timestampHeader: 'X-Webhook-Timestamp' }
+      : scheme,
+  )
 }
 
 function standardSigningKey(secret: string): Buffer {

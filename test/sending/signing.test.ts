@@ -108,6 +108,18 @@ onEachDatabase('signing', (kind) => {
     expect(headers).not.toHaveProperty('webhook-signature')
   })
 
+  test('a signed time that no header carries is sent as X-Webhook-Timestamp', async () => {
+    const { endpoint, receiver, send } = await openWithEndpoint(kind, {
+      signatures: [
+        { header: 'X-Shop-Signature', signed: '{timestamp}.{body}', format: 'sha256={signature}' },
+      ],
+    })
+    await send()
+    const [{ body, headers }] = receiver.requests
+    const mac = createHmac('sha256', endpoint.secret).update(`${headers['x-webhook-timestamp']}.${body}`)
+    expect(headers['x-shop-signature']).toBe(`sha256=${mac.digest('hex')}`)
+  })
+
   test('a type header takes any event type', async () => {
     const signatures = [{ header: 'X-Sig', idHeader: 'X-Webhook-Id', typeHeader: 'X-Event' }]
     const { receiver, send, fateOf } = await openWithEndpoint(kind, { signatures })

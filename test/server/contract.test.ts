@@ -48,6 +48,11 @@ test('it follows the live settings', async () => {
   expect((await contract({ retry: { schedule: [] } })).words).toContain('tried once')
 })
 
+test('it says where the time of an own signature is', async () => {
+  const { words } = await contract({ signatures: [{ header: 'X-Own', signed: '{timestamp}.{body}' }] })
+  expect(words).toContain('The timestamp is in X-Webhook-Timestamp')
+})
+
 test('settings stay text', async () => {
   const { html, headers } = await contract({
     apiVersion: '<script>',

@@ -64,6 +64,7 @@ test.each([
 test('a sender may sign a timestamp that another scheme carries', () => {
   const headers = createSigner(['standard', { header: 's', signed: '{timestamp}.{body}' }], [secret])(message)
   expect(headers.s).toBe(hexMac(`${headers['webhook-timestamp']}.${body}`))
+  expect(headers).not.toHaveProperty('x-webhook-timestamp')
 })
 
 test('schemes may share a timestamp header, but not overwrite a signature', () => {
