@@ -22,6 +22,18 @@ onEachDatabase('an ordered endpoint', (kind) => {
     expect(receiver.mostAtOnce).toBe(1)
   })
 
+  test('what failed before a disabling goes first when it is enabled', async () => {
+    const { hooks, endpoint, receiver, publishMany, drain } = await openWithEndpoint(kind, {
+      answer: inTurn(404, 410, 200),
+      ordered: true,
+    })
+    const [a, b, c] = await publishMany(3)
+    await drain()
+    await hooks.endpoints.enable(endpoint.id)
+    await drain()
+    expect(receiver.ids()).toEqual([a, b, a, b, c])
+  })
+
   test('a manual redelivery joins the back', async () => {
     const { hooks, receiver, publishMany, drain, advance } = await openWithEndpoint(kind, {
       answer: inTurn(400, 503, 200),
@@ -59,6 +71,16 @@ onEachDatabase('a batching endpoint', (kind) => {
       batchId: headers['x-webhook-id'],
       attempts: [{ statusCode: 200 }],
     })
+  })
+
+  test('without envelopes, a batch is an array of data', async () => {
+    const { receiver, publishMany, drain } = await openWithEndpoint(kind, {
+      envelope: false,
+      batch: { size: 3, wait: '0s' },
+    })
+    await publishMany(3)
+    await drain()
+    expect(receiver.requests.map(({ body }) => body.toString())).toEqual(['[0,1,2]'])
   })
 
   test('a batch is at most 1 MiB, and a body with no envelope goes alone in its turn', async () => {
@@ -107,6 +129,20 @@ onEachDatabase('a batching endpoint', (kind) => {
     await advance('2m')
     expect(receiver.requests.map(membersOf)).toEqual([ids, ids.slice(1)])
     expect(new Set(receiver.ids()).size).toBe(2)
+  })
+
+  test('a new event joins no batch of retries, which would cost it its schedule', async () => {
+    const { hooks, endpoint, receiver, publish, send, drain, fateOf } = await openWithEndpoint(kind, {
+      answer: 503,
+      retry: { schedule: ['1m'] },
+    })
+    const retrying = await send()
+    await hooks.endpoints.update(endpoint.id, { batch: { size: 10, wait: '0s' } })
+    await hooks.events.redeliver(retrying, { endpoint: endpoint.id })
+    const fresh = await publish()
+    await drain()
+    expect([await fateOf(retrying), await fateOf(fresh)]).toEqual(['exhausted', 'pending'])
+    expect(receiver.requests).toHaveLength(3)
   })
 
   test('a held batch is sent whole on enabling, or skipped whole', async () => {

@@ -50,7 +50,9 @@ function lengthOfNextBatch(candidates: Candidate[], { size, maxBytes }: BatchWan
   let bytes = '['.length
   const end = candidates.slice(0, size).findIndex((row) => {
     bytes += (row.bytes ?? 0) + ','.length
-    return row.batchId !== null || row.bytes === null || bytes > maxBytes
+    // Members fail when the leader's schedule ends, so all must be as far along it.
+    const outOfStep = row.tries !== candidates[0]?.tries
+    return row.batchId !== null || row.bytes === null || bytes > maxBytes || outOfStep
   })
   return end === -1 ? size : Math.max(end, 1)
 }
