@@ -11,7 +11,7 @@ import {
   timeRange,
 } from '../values/input.js'
 
-export const MAX_BATCH_EVENTS = 1000
+const MAX_BATCH_EVENTS = 1000
 
 export const eventInput = z.strictObject({
   tenant: tenantName,

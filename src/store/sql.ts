@@ -57,7 +57,7 @@ export function among(values: readonly string[] | readonly number[]): Sql {
   )
 }
 
-export const columnName = (field: string) => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+const columnName = (field: string) => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
 
 /** One statement that inserts any number of rows. It may be followed by an `on conflict` clause. */
 export function insertRows<Row>(

@@ -8,7 +8,6 @@ import { among, insertRows, literal, locking, type Sql, sql } from '../sql.js'
 export const READY = literal(QueueState.ready)
 export const LEASED = literal(QueueState.leased)
 export const WAITING = literal(QueueState.waiting)
-export const FOLLOWING = literal(QueueState.following)
 export const ANY_STATE = literal(`state in (${Object.values(QueueState).join(', ')})`)
 
 /** The most rows that one step of bulk work takes, so that no delivery waits long behind it. */
@@ -52,7 +51,7 @@ export function* followersOf(leaders: readonly QueueRow[]): Operation<QueueRow[]
   return members.filter((row) => row.state === QueueState.following)
 }
 
-export function* removeFromQueue(keys: readonly DeliveryKey[]): Operation<void> {
+function* removeFromQueue(keys: readonly DeliveryKey[]): Operation<void> {
   if (keys.length > 0) yield* execute(sql`delete from hookwell.queue where ${amongDeliveries(keys)}`)
 }
 
