@@ -63,6 +63,16 @@ onEachDatabase('handlers', (kind) => {
     ])
   })
 
+  test.each([
+    [undefined, '5m'],
+    ['20s', '20s'],
+  ])('with handlerTimeout %s, a handler has %s', async (handlerTimeout, timeout) => {
+    const { hooks, drain } = await withShop({ handlerTimeout })
+    hooks.handle(BILLING, () => {})
+    await drain()
+    expect((await hooks.endpoints.list()).data).toMatchObject([{ kind: 'handler', name: 'billing', timeout }])
+  })
+
   test('a timeout aborts the signal, and the event is tried again', async () => {
     const { hooks, receive, drain, advance, deliveryOf } = await withShop()
     const signals = []

@@ -83,6 +83,17 @@ onEachDatabase('access', (kind) => {
     for (const [who, key] of Object.entries(keys)) expect(await walk(key), who).toEqual(outcomesFor(who, 403))
   })
 
+  test('a portal link carries its token in the fragment, and lasts an hour', async () => {
+    const { api, url, clock } = await openServer(kind)
+    const { status, body } = await api('POST', '/v1/portal-links', { tenant: 'acme' })
+    expect(status).toBe(201)
+    expect(body).toEqual({
+      url: `${url}/portal#token=${body.token}`,
+      token: expect.stringMatching(/^ptk_/),
+      expiresAt: new Date(clock.now() + 3_600_000).toISOString(),
+    })
+  })
+
   test('no key, a wrong one, an expired token and that of an erased tenant reach nothing', async () => {
     const { walk, link, token, clock, portal, api } = await openPortal(kind)
     const nothing = outcomesFor('nobody', 401)
