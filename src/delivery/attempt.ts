@@ -32,12 +32,26 @@ export async function attemptDelivery(
   const { attempt, retryAfterMs, final } = result
   const { error, statusCode } = attempt
   // Our own shutdown is no fault of the endpoint's, so it is neither counted nor charged to the schedule.
-  if (error === 'interrupted') return { ...handedBack(claim), attempt }
+  if (error === 'interrupted') {
+    const outcome = { ...handedBack(claim), attempt }
+    logFailure(context, destination, claim, result, outcome.next)
+    return outcome
+  }
   const failure = error && { error, statusCode, retryAfterMs, final }
   const next: NextStep = failure
     ? afterFailure(failure, claim.tries, destination.rules, context.clock.chance?.() ?? Math.random())
     : { kind: 'succeeded' }
-  report(context, destination, claim, result, next)
+  const { owner, seq } = destination.row
+  context.tally.attempt({
+    owner,
+    endpoint: seq,
+    deliveries: result.deliveries ?? 1,
+    number: claim.attempts + 1,
+    durationMs: attempt.durationMs,
+    error,
+    gaveUp: next.kind === 'failed',
+  })
+  if (error) logFailure(context, destination, claim, result, next)
   const { eventId, endpoint, lease } = claim
   return {
     eventId,
@@ -49,26 +63,14 @@ export async function attemptDelivery(
   }
 }
 
-function report(
-  { tally, logger }: Context,
+function logFailure(
+  { logger }: Context,
   { row }: Destination,
   claim: Claim,
   tried: Tried,
   next: NextStep,
 ): void {
   const { error, statusCode, durationMs } = tried.attempt
-  const number = claim.attempts + 1
-  const gaveUp = next.kind === 'failed'
-  tally.attempt({
-    owner: row.owner,
-    endpoint: row.seq,
-    deliveries: tried.deliveries ?? 1,
-    number,
-    durationMs,
-    error,
-    gaveUp,
-  })
-  if (error === null) return
   // The URL and the response stay out of the log, as either may hold a secret.
   logger.warn(
     {
@@ -76,7 +78,7 @@ function report(
       ...ownerFields(row.owner),
       event: claim.eventId,
       delivery: deliveryId(claim),
-      attempt: number,
+      attempt: claim.attempts + 1,
       error,
       statusCode,
       durationMs,

@@ -178,6 +178,10 @@ export class Dispatcher {
     const endpoints = await this.context.store.recoverExpiredLeases()
     this.#activity += endpoints.length
     this.#leasesExpired = endpoints.length > 0
+    if (this.#leasesExpired) {
+      const fields = { deliveries: endpoints.length, error: 'interrupted' }
+      this.context.logger.warn(fields, 'took back work whose lease had ended')
+    }
     this.#lanes.hint(endpoints)
   }
 

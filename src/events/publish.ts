@@ -49,8 +49,9 @@ export interface Publisher<Events> {
   publishSync(event: EventInput<Events>, options: { tx: SqliteTransaction }): Published
 }
 
-function receipt({ id }: NewEvent, duplicates: Insertion['duplicates']): Published {
-  return { id: duplicates[id] ?? id, duplicate: id in duplicates }
+export function receipt({ id }: NewEvent, duplicates: Insertion['duplicates']): Published {
+  const first = duplicates.get(id)
+  return { id: first ?? id, duplicate: first !== undefined }
 }
 
 export function createPublisher<Events>(context: Context): Publisher<Events> {

@@ -74,7 +74,7 @@ function send(
 }
 
 /** Closing at once would reset the connection before a client that is still sending had read our answer. */
-export function dropSoon(request: IncomingMessage): void {
+function dropSoon(request: IncomingMessage): void {
   const timer = setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref()
   request.once('close', () => clearTimeout(timer)).resume()
 }

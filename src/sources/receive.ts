@@ -1,5 +1,6 @@
 import type { Context } from '../context.js'
 import { messageOf } from '../errors.js'
+import { receipt } from '../events/publish.js'
 import type { InboundRequest, Reply } from '../signatures/verifier.js'
 import { createThrottle } from '../telemetry/logger.js'
 import { ownerFields } from '../values/owner.js'
@@ -95,9 +96,9 @@ export function createReceive(context: Context, inlets: Inlets): Receive {
     if (verdict.kind === 'invalid') return reject(inlet, 400, 'invalid_event', verdict.hint)
 
     const events = inboundEvents(inlet, request, verdict, now)
-    const duplicates = events.length > 0 ? await writer.write(events) : {}
-    const receipts = events.map(({ id }) => ({ id: duplicates[id] ?? id, duplicate: id in duplicates }))
-    const fresh = receipts.filter((receipt) => !receipt.duplicate).length
+    const duplicates = events.length > 0 ? await writer.write(events) : new Map()
+    const receipts = events.map((event) => receipt(event, duplicates))
+    const fresh = receipts.filter(({ duplicate }) => !duplicate).length
     tally.inbound(inlet.owner, 'accepted', fresh)
     tally.inbound(inlet.owner, 'duplicate', receipts.length - fresh)
     if (verdict.reply) return verdict.reply

@@ -20,7 +20,7 @@ export interface NewEvent {
 
 export interface Insertion {
   /** From the id of each event that repeated a key to the id of the first with that key. */
-  duplicates: Record<string, string>
+  duplicates: Map<string, string>
   /** The enabled endpoints that got work. */
   ready: number[]
 }

@@ -23,12 +23,12 @@ export class PublishLog {
 
   /** Returns the duplicates, as the store will find them. */
   note(events: NewEvent[]): Insertion['duplicates'] {
-    const duplicates: Insertion['duplicates'] = {}
+    const duplicates: Insertion['duplicates'] = new Map()
     for (const event of events) {
       if (ownerFields(event.owner).tenant === null || event.onlyEndpoint !== null) continue
       const key = JSON.stringify([event.owner, event.key])
       const first = this.#idsByKey.get(key)
-      if (first) duplicates[event.id] = first
+      if (first) duplicates.set(event.id, first)
       else this.#events.push(event)
       if (!first && event.key !== null) this.#idsByKey.set(key, event.id)
     }

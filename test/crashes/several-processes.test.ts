@@ -64,7 +64,7 @@ onEachDatabase('real processes', (kind) => {
   ])(
     'an attempt that %s cuts short is made again within 30 s, and costs the endpoint nothing',
     async (signal, exit) => {
-      const { hooks, db, clock, publish, drain, deliveryOf } = await openHarness(kind)
+      const { hooks, db, clock, publish, drain, deliveryOf, logs } = await openHarness(kind)
       const receiver = await startReceiver(hang)
       await hooks.endpoints.create({
         tenant: 'acme',
@@ -84,6 +84,8 @@ onEachDatabase('real processes', (kind) => {
         status: 'succeeded',
         attempts: [{ error: 'interrupted' }, { error: null }],
       })
+      const lines = [...server.stderr.map((line) => JSON.parse(line)), ...logs]
+      expect(lines.filter(({ error }) => error === 'interrupted')).toHaveLength(1)
     },
   )
 })

@@ -13,8 +13,9 @@ export function packEvents(events: NewEvent[]): { batch: string; bodies: Buffer 
 }
 
 export function readInsertion(rows: unknown[]): Insertion {
-  const insertion: Insertion = JSON.parse((rows[0] as { insertion: string }).insertion)
-  if (Object.values(insertion.duplicates).every(Boolean)) return insertion
+  const { duplicates, ready } = JSON.parse((rows[0] as { insertion: string }).insertion)
+  if (Object.values(duplicates).every(Boolean))
+    return { duplicates: new Map(Object.entries(duplicates)), ready }
   throw new HookwellError('unavailable', 'The first event with this key was being deleted. Try again.')
 }
 

@@ -24,7 +24,7 @@ export function prepareInsertEvents(db: Database): InsertEvents {
   const park = db.prepare('insert into hookwell_unrouted (owner, event_id) values (?, ?)')
 
   return (events, now) => {
-    const duplicates: Insertion['duplicates'] = {}
+    const duplicates: Insertion['duplicates'] = new Map()
     const ready = new Set<number>()
     const subscribers = new Map<Owner, { seq: number; types: string[] | null; enabled: number }[]>()
 
@@ -44,7 +44,7 @@ export function prepareInsertEvents(db: Database): InsertEvents {
         event.body,
       )
       if (changes === 0) {
-        duplicates[id] = idByKey.get(key, owner) as string
+        duplicates.set(id, idByKey.get(key, owner) as string)
         continue
       }
 
