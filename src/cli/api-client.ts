@@ -5,7 +5,7 @@ import { type ErrorCode, HookwellError, invalidInput } from '../errors.js'
 import { parseJson, pick } from '../signatures/request.js'
 import { isSuccess, type Outgoing, type Received, send } from './http.js'
 import { isLoopback, parseUrl } from './inputs.js'
-import { flagOf, settingOption } from './setting-option.js'
+import { namesOf, refuseQuoted, settingOption } from './setting-option.js'
 import { jsonOption, safeLine } from './terminal.js'
 
 const DEFAULT_URL = 'http://127.0.0.1:8787'
@@ -46,7 +46,10 @@ export function connect(command: Command): Api {
   async function call(method: Outgoing['method'], path: string, body?: string): Promise<Buffer> {
     const received = await send(new URL(url + path), { method, headers, body, idleMs: IDLE_MS })
     if (isSuccess(received.status)) return received.body
-    throw errorOf(url, received)
+    const error = errorOf(url, received)
+    if (error.code === 'not_found' && url.endsWith('/v1'))
+      error.message += ' (--url is the address before /v1.)'
+    throw error
   }
 
   function parsed<Result>(body: Buffer): Result {
@@ -83,9 +86,15 @@ function keyFor(command: Command, server: URL): string {
   const chosen = given.find((name) => command.getOptionValueSource(name) === 'cli') ?? given[0]
   const hasKeyFile = isLoopback(server) && existsSync(keyFileOf(DEFAULT_DATABASE))
   const key = chosen ? keyIn(chosen) : hasKeyFile && keysFromFile(DEFAULT_DATABASE, 'apiKey')[0]
+  if (chosen && key) {
+    refuseQuoted({ [chosen]: key })
+    if (/[^ -~]/.test(key)) throw invalidInput(namesOf(chosen), 'must be one line of plain ASCII')
+  }
   if (key) return key
-  const ways = names.map((name) => `${flagOf(name)} (${settingOption(flagOf(name), '').envVar})`)
-  throw new HookwellError('unauthorized', `Give a key for ${server.origin} with ${ways.join(' or ')}`)
+  throw new HookwellError(
+    'unauthorized',
+    `Give a key for ${server.origin} with ${names.map(namesOf).join(' or ')}`,
+  )
 }
 
 function errorOf(url: string, { status, location, body }: Received): HookwellError {

@@ -12,8 +12,9 @@ const REQUEST_LINE = /^([A-Z]+) (\S+) HTTP\/[\d.]+[ \t]*\r?\n/
 
 /** Reads a raw HTTP request, with either line ending. Undefined for what has no request line. */
 export function parseCapturedRequest(bytes: Buffer): CapturedRequest | undefined {
-  // Latin-1 maps bytes to characters one for one, so the body keeps its own.
-  const text = bytes.toString('latin1').replace(/^\s+/, '')
+  // Latin-1 maps bytes to characters one for one, so the body keeps its own. An editor's byte-order mark comes
+  // before the request line, so it is no part of what was signed.
+  const text = bytes.toString('latin1').replace(/^(\xef\xbb\xbf)?\s*/, '')
   const [, method, target = ''] = REQUEST_LINE.exec(text) ?? []
   if (!method) return undefined
   const blank = /\r?\n\r?\n/.exec(text)

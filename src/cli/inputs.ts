@@ -11,6 +11,16 @@ export async function readInput(file: string | undefined): Promise<Buffer> {
   return readFile(file).catch((error) => Promise.reject(invalidInput('file', messageOf(error))))
 }
 
+/** What Windows editors and shells add to a file unseen. It is named and never removed, as bytes are signed. */
+export function encodingRemark(bytes: Buffer): string | undefined {
+  const start = bytes.toString('hex', 0, 3)
+  if (start === 'efbbbf')
+    return 'The body begins with a byte-order mark. If an editor added it, save it without.'
+  if (/^(fffe|feff)/.test(start))
+    return 'The input is in UTF-16. If an editor or a shell did that, save it as UTF-8.'
+  return undefined
+}
+
 export const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
 
 /** The scheme may be left out for this machine, as in `localhost:3000/hooks`. */

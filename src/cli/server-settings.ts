@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { HookwellError } from '../errors.js'
-import { flagOf, settingOption } from './setting-option.js'
+import { namesOf, refuseQuoted, settingOption } from './setting-option.js'
 
 /** A switch takes an optional value, so that `HOOKWELL_DEV=false` means what it says. */
 export const SERVER_SETTINGS: Record<string, [flags: string, description: string][]> = {
@@ -64,6 +64,7 @@ export type Flags = Record<string, string | true | undefined>
 
 /** Turns flags into the library's options, which do the validating. An empty variable counts as unset. */
 export function optionsFromFlags(flags: Flags): Record<string, unknown> {
+  refuseQuoted(flags)
   const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => String(value).trim() !== ''))
   const { retrySchedule, retryOn, sourceRetrySchedule, sourceRetryOn, ...plain } = given
   const retry = (schedule: unknown, on: unknown) => ({
@@ -82,7 +83,5 @@ export function optionsFromFlags(flags: Flags): Record<string, unknown> {
 export function inTermsOfFlags(error: unknown): unknown {
   if (!(error instanceof HookwellError) || error.code !== 'invalid_config' || !error.field) return error
   const names = error.field.split('.').filter((part) => !/^\d+$/.test(part))
-  const flag = flagOf(names.join('-'))
-  const variable = settingOption(flag, '').envVar
-  return new HookwellError(error.code, error.message.replace(error.field, `${flag} (${variable})`))
+  return new HookwellError(error.code, error.message.replace(error.field, namesOf(names.join('-'))))
 }

@@ -26,6 +26,7 @@ export function signingCommand(name: string): Command {
 }
 
 export function readSigningFlags(flags: SigningFlags) {
+  if (flags.secret.trim() === '') throw invalidInput('--secret', 'is empty')
   const signature = flags.signature === undefined ? undefined : parseJson(flags.signature)
   if (flags.signature !== undefined && signature === undefined) {
     throw invalidInput('--signature', 'must be JSON such as {"header":"X-Signature"}')

@@ -189,3 +189,29 @@ test('the help of every command has an example', async () => {
   })
   expect(lacking.map((command) => command.name())).toEqual([])
 })
+
+test('a pasted key or URL works, or its fault is named', async () => {
+  const { cli, url } = await openServer()
+  const list = (...args) => cli(['events', 'list', ...args])
+  const pasted = ['--api-key', `\ufeff${KEYS.apiKey}\r\n`, '--url', ` ${url.toUpperCase()}/\r`]
+  expect((await list(...pasted)).code).toBe(0)
+  expect((await list('--api-key', `“${KEYS.apiKey}”`)).stderr).toMatch(/--api-key .* has quotes around it/)
+  expect((await list('--read-key', `${KEYS.readKey}\nmore`)).stderr).toMatch(/--read-key .* one line/)
+  expect((await list('--url', `${url}/v1/`)).stderr).toContain('--url is the address before /v1')
+})
+
+test.each([
+  ['serve', 'HOOKWELL_DB', '"app.db"'],
+  ['serve', 'HOOKWELL_ENCRYPTION_KEY', `'${KEYS.apiKey}'\r`],
+  ['migrate', 'HOOKWELL_DB', '"postgres://app:password@127.0.0.1/app"'],
+])(
+  '%s refuses a %s that kept its quotes, and neither prints nor creates it',
+  async (command, name, value) => {
+    const cwd = temporaryFolder()
+    const { code, stderr } = await runCli([command], { cwd, env: { HOOKWELL_PORT: '0', [name]: value } })
+    expect(stderr).toMatch(
+      new RegExp(`^hookwell: --[a-z-]+ \\(${name}\\): has quotes around it; remove them$`),
+    )
+    expect([code, readdirSync(cwd)]).toEqual([1, []])
+  },
+)

@@ -129,3 +129,32 @@ test('a chunked body that is cut short is refused', () => {
   const raw = Buffer.from('POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nff\r\nab')
   expect(() => parseCapturedRequest(raw)).toThrow('cut short')
 })
+
+describe('a file saved on Windows', () => {
+  const header = `X-Hub-Signature-256: ${sign({ provider: 'github', secret, body })['x-hub-signature-256']}`
+  const request = `POST /in/x HTTP/1.1\r\n${header}\r\n\r\n${body}`
+
+  test('verifies with a byte-order mark before its request line', async () => {
+    expect((await run('verify', 'github', [], `\ufeff${request}`)).code).toBe(0)
+  })
+
+  test.each([
+    ['byte-order mark', ['-H', header], Buffer.from(`\ufeff${body}`)],
+    ['UTF-16', ['-H', header], Buffer.from(`\ufeff${body}`, 'utf16le')],
+    ['UTF-16', [], Buffer.from(`\ufeff${request}`, 'utf16le').swap16()],
+  ])('otherwise fails to verify, and "%s" is named', async (cause, args, input) => {
+    const result = await run('verify', 'github', args, input)
+    expect(result).toMatchObject({ code: 1, stdout: expect.stringContaining(cause) })
+  })
+
+  test('is sent as it is, with a remark', async () => {
+    const app = await startReceiver()
+    const input = Buffer.from(`\ufeff${body}\r\n`)
+    expect((await run('trigger', 'github', ['--to', app.url], input)).stderr).toContain('byte-order mark')
+    expect(app.requests[0].body).toEqual(input)
+  })
+})
+
+test('a secret from an unset variable is named by its flag', async () => {
+  expect((await run('verify', 'github', ['--secret', ''], body)).stderr).toContain('--secret: is empty')
+})

@@ -1,6 +1,6 @@
 import { providerRequest } from '../../testing/provider-request.js'
 import { isSuccess, send } from '../http.js'
-import { parseUrl, readInput } from '../inputs.js'
+import { encodingRemark, parseUrl, readInput } from '../inputs.js'
 import { readSigningFlags, type SigningFlags, signingCommand } from '../signing-options.js'
 import { example, notify, print, printJson, printQuoted } from '../terminal.js'
 
@@ -32,6 +32,8 @@ async function trigger(
     id: flags.id,
   }
   const given = await readInput(file)
+  const remark = encodingRemark(given)
+  if (remark) notify(remark)
   const { url, headers, body } = providerRequest({ ...options, body: given, now: new Date() })
   if (!body.equals(given))
     notify("Set the body's webhookTimestamp to now, since Linear keeps the time there.")

@@ -1,7 +1,7 @@
 import { diagnose } from '../../signatures/diagnose.js'
 import { verify } from '../../signatures/verify.js'
 import { type CapturedRequest, parseCapturedRequest } from '../captured-request.js'
-import { readInput } from '../inputs.js'
+import { encodingRemark, readInput } from '../inputs.js'
 import { readSigningFlags, type SigningFlags, signingCommand } from '../signing-options.js'
 import { example, print, printFields, printJson } from '../terminal.js'
 
@@ -44,7 +44,7 @@ async function check(
     return printFields({ key: result.key, type: result.type })
   }
   process.exitCode = 1
-  const causes = diagnose(options)
+  const causes = [encodingRemark(request.body) ?? [], diagnose(options)].flat()
   if (flags.json) return printJson({ ...result, causes })
   print(`The request does not verify: ${result.code}`)
   for (const cause of causes) print(`- ${cause}`)
