@@ -1,3 +1,4 @@
+import { generateKeyPairSync, sign } from 'node:crypto'
 import { expect, test } from 'vitest'
 import { verify } from '../../src/signatures/index.js'
 import { startReceiver } from '../support/receiver.js'
@@ -199,5 +200,85 @@ inBrowser('journeys', () => {
     await press(dialog, 'Save')
     await sees(page, 'Saved.')
     expect(await site.hooks.sources.get('taken')).toMatchObject({ description: 'Payments', tolerance: '1m' })
+  })
+
+  test('an operator disables an endpoint, which then holds its deliveries', async () => {
+    const site = await openSite()
+    const receiver = await startReceiver()
+    const { id } = await site.hooks.endpoints.create({ tenant: 'acme', url: receiver.url })
+    const page = await site.dashboard()
+    const dialog = page.getByRole('dialog')
+    await visit(page, `/endpoints/${id}`)
+    await press(page, 'Disable')
+    await sees(dialog, receiver.url)
+    await press(dialog, 'Cancel')
+    expect((await site.hooks.endpoints.get(id)).status).toBe('enabled')
+
+    await press(page, 'Disable')
+    await press(dialog, 'Disable')
+    await sees(page, 'Enable and replay')
+    const event = await site.publish()
+    await site.drain()
+    expect([(await site.deliveryOf(event)).status, receiver.requests]).toEqual(['held', []])
+  })
+
+  test('a source with unfinished work is deleted only by force', async () => {
+    const site = await openSite()
+    const receiver = await startReceiver()
+    await site.hooks.sources.put('shop', { provider: 'github', secrets: ['a secret'] })
+    const { id } = await site.hooks.endpoints.create({ source: 'shop', url: receiver.url })
+    await site.hooks.endpoints.test(id)
+    const page = await site.dashboard()
+    const dialog = page.getByRole('dialog')
+    await visit(page, '/sources/shop')
+    await press(page, 'Delete')
+    await press(dialog, 'Delete')
+    await sees(dialog.getByRole('alert'), /force/i)
+    expect((await site.hooks.sources.list()).data).toHaveLength(1)
+
+    await dialog.getByLabel('Force').check()
+    await press(dialog, 'Delete')
+    await sees(page, 'The source was deleted.')
+    expect((await site.hooks.sources.list()).data).toEqual([])
+  })
+
+  test('two public keys pasted with stray spaces and CRLF both verify', async () => {
+    const site = await openSite({ clock: null })
+    const pairs = [1, 2].map(() => generateKeyPairSync('ec', { namedCurve: 'prime256v1' }))
+    const pems = pairs.map(({ publicKey }) => publicKey.export({ type: 'spki', format: 'pem' }))
+    const page = await site.dashboard()
+    const dialog = page.getByRole('dialog')
+    await visit(page, '/sources')
+    await press(page, 'Add source')
+    await dialog.getByLabel('Provider').selectOption('sendgrid')
+    await dialog.getByLabel('Name').fill(' Mail ')
+    await dialog.getByLabel('Secret').fill(`\ufeff ${pems.join(' ').replaceAll('\n', '\r\n')}`)
+    await press(dialog, 'Add source')
+    await page.waitForURL(/#\/sources\/mail$/)
+
+    const timestamp = String(Math.floor(Date.now() / 1000))
+    for (const [index, { privateKey }] of pairs.entries()) {
+      const body = JSON.stringify([{ sg_event_id: `event-${index}`, event: 'open' }])
+      const signature = sign('sha256', Buffer.from(timestamp + body), privateKey).toString('base64')
+      const headers = {
+        'x-twilio-email-event-webhook-timestamp': timestamp,
+        'x-twilio-email-event-webhook-signature': signature,
+      }
+      expect((await fetch(`${site.url}/in/mail`, { method: 'POST', headers, body })).status).toBe(202)
+    }
+  })
+
+  test("on a phone, a long error leaves a dialog's buttons in view", async () => {
+    const site = await openSite({ dev: false, allowHttp: true })
+    const page = await site.dashboard(undefined, { viewport: { width: 320, height: 568 } })
+    const dialog = page.getByRole('dialog')
+    await visit(page, '/endpoints')
+    await page.getByRole('button', { name: 'Add endpoint' }).first().click()
+    await dialog.getByLabel('Tenant', { exact: true }).fill('acme')
+    await dialog.getByLabel('URL').fill(site.url)
+    await press(dialog, 'Add endpoint')
+    await sees(dialog.getByRole('alert'), /^url: /)
+    const { y, height } = await dialog.getByRole('button', { name: 'Cancel' }).boundingBox()
+    expect(y + height).toBeLessThanOrEqual(568)
   })
 })

@@ -20,11 +20,10 @@ async function requireUnused(path: string): Promise<void> {
 async function save(form: FormData, provider: string, source: Source | undefined): Promise<Source> {
   const path = `/v1/sources/${encodeURIComponent(source?.name ?? formText(form, 'name') ?? provider)}`
   if (!source) await requireUnused(path)
-  const secrets = formText(form, 'secrets') ?? ''
   return send('PUT', path, {
     provider,
-    // A public key in PEM form spans lines, and is one secret.
-    secrets: secrets.startsWith('-----BEGIN') ? [secrets] : secrets.split(/\s*\n\s*/),
+    // One a line, except that a public key in PEM form spans lines.
+    secrets: formText(form, 'secrets')?.match(/-----BEGIN[\s\S]*?-----END.*|\S.*/g) ?? [''],
     description: formText(form, 'description'),
     verifyToken: formText(form, 'verifyToken'),
     signature: provider === 'hmac' ? enteredSignature(form) : undefined,
