@@ -1,14 +1,17 @@
-import { execFile } from 'node:child_process'
+import { execFile, spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
 import { SERVER_SETTINGS } from '../../src/cli/server-settings.js'
 import { publicRoutes } from '../../src/server/routes/index.js'
+import { sign } from '../../src/signatures/index.js'
 import { VERSION } from '../../src/version.js'
-import { temporaryFolder } from '../support/databases.js'
+import { freshDatabase, onEachDatabase, onPostgres, runSql, temporaryFolder } from '../support/databases.js'
+import { KEYS, openHarness } from '../support/harness.js'
+import { startCli } from '../support/processes.js'
 import { startReceiver } from '../support/receiver.js'
-import { spawnServer } from '../support/serve-process.js'
+import { CLI, spawnServer } from '../support/serve-process.js'
 
 const run = promisify(execFile)
 const read = (page) => readFileSync(page, 'utf8')
@@ -60,7 +63,7 @@ async function runAgainstDevServer(page) {
     .join('\n')
     .replaceAll('http://127.0.0.1:8787', server.url)
     .replaceAll('http://127.0.0.1:3000', app.url)
-  const { stdout } = await run('bash', ['-euc', script], { cwd })
+  const { stdout } = await run('bash', ['-ec', script], { cwd })
   const key = /API_KEY=(\w+)/.exec(read(join(cwd, 'hookwell.db.keys')))[1]
   const list = async (path) =>
     (await (await fetch(`${server.url}/v1/${path}`, { headers: { authorization: `Bearer ${key}` } })).json())
@@ -82,6 +85,88 @@ test("the receiving page's commands set up forwarding", async () => {
   expect(await list('endpoints?source=github')).toMatchObject([{ types: ['push'] }])
 })
 
+/** The shell block of a page that holds this text. */
+const commandIn = (page, text) => blocksIn(page, 'sh').find((block) => block.includes(text))
+
+async function shell(script, cwd, env = {}) {
+  const built = script.replaceAll('npx hookwell', `"${process.execPath}" "${CLI}"`)
+  return (await run('bash', ['-euc', built], { cwd, env: { PATH: process.env.PATH, ...env } })).stdout
+}
+
+test("the local development page's commands do what it says", async () => {
+  const { hooks, serve } = await openHarness('sqlite', { clock: null })
+  const { url } = await serve()
+  const app = await startReceiver()
+  const cwd = temporaryFolder()
+  const blockWith = (text) => commandIn('docs/local-development.md', text).replace('localhost:3000', app.url)
+  const secret = 'whsec_manual'
+  const body = '{"id":"evt_1","type":"invoice.paid"}'
+  const headers = sign({ provider: 'stripe', secret, body })
+  const env = {
+    HOOKWELL_URL: url,
+    HOOKWELL_API_KEY: KEYS.apiKey,
+    STRIPE_WEBHOOK_SECRET: secret,
+    SIGNATURE: headers['stripe-signature'],
+  }
+
+  await hooks.sources.put('stripe', { provider: 'stripe', secrets: [secret] })
+  const [, listen] = /npx hookwell (.*)/.exec(blockWith('hookwell listen'))
+  const listener = startCli(listen.split(' '), {
+    env: { HOOKWELL_URL: url, HOOKWELL_READ_KEY: KEYS.readKey },
+  })
+  await listener.printed(/whsec_/)
+  await fetch(`${url}/in/stripe`, { method: 'POST', headers, body })
+  await app.received(1)
+  await shell(blockWith('hookwell trigger'), cwd)
+  expect(app.requests.map(({ path }) => path)).toEqual(['/in/stripe', '/in/github'])
+
+  writeFileSync(join(cwd, 'body.json'), body)
+  writeFileSync(join(cwd, 'request.http'), `POST / HTTP/1.1\nStripe-Signature: ${env.SIGNATURE}\n\n${body}`)
+  expect((await shell(blockWith('hookwell verify'), cwd, env)).match(/is authentic/g)).toHaveLength(2)
+
+  const id = await shell(blockWith('hookwell publish'), cwd, env)
+  expect(JSON.parse(await shell(blockWith('events list'), cwd, env)).data).toMatchObject([{ id: id.trim() }])
+})
+
+test("the dashboard page's command makes a portal link", async () => {
+  const { url } = await (await openHarness('sqlite')).serve()
+  const command = commandIn('docs/dashboard.md', 'curl').replace('https://hooks.example.com', url)
+  const link = JSON.parse(await shell(command, temporaryFolder(), { HOOKWELL_API_KEY: KEYS.apiKey }))
+  expect(link.url).toContain(`${url}/portal#token=ptk_`)
+})
+
+onEachDatabase("the operating page's backup", (kind) => {
+  const [backUp, restore] = kind === 'sqlite' ? ['sqlite3', 'cp backup.db'] : ['pg_dump', 'psql']
+
+  test.skipIf(spawnSync(backUp, ['--version']).error)('restores to one that finishes its work', async () => {
+    const db = await freshDatabase(kind)
+    const cwd = kind === 'sqlite' ? dirname(db) : temporaryFolder()
+    const receiver = await startReceiver()
+    const before = await openHarness(kind, { db })
+    await before.hooks.endpoints.create({ tenant: 'acme', url: receiver.url })
+    const unfinished = await before.publish()
+    await shell(commandIn('docs/operating.md', backUp), cwd, { HOOKWELL_DB: db })
+    await before.publish()
+    await before.hooks.close()
+
+    const restored = kind === 'sqlite' ? db : await freshDatabase(kind)
+    await shell(commandIn('docs/operating.md', restore), cwd, { HOOKWELL_DB: restored })
+    const after = await openHarness(kind, { db: restored, clock: null })
+    await after.drain()
+    expect(receiver.ids()).toEqual([unfinished])
+  })
+})
+
+onPostgres("the outbox page's SQL", () => {
+  test('publishes an event', async () => {
+    const db = await freshDatabase('postgres')
+    const { hooks } = await openHarness('postgres', { db })
+    await runSql(db, 'create table orders (id int, paid boolean)')
+    await runSql(db, blocksIn('docs/outbox.md', 'sql')[0])
+    expect((await hooks.events.list()).data).toMatchObject([{ key: 'paid-8841', subject: '8841' }])
+  })
+})
+
 test('every link leads to a file, and to a heading in it', () => {
   const anchorsOf = (page) =>
     [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
@@ -100,7 +185,7 @@ test('every link leads to a file, and to a heading in it', () => {
 })
 
 test('the reference lists every route and every setting', () => {
-  const reference = read('docs/reference.md')
+  const reference = read('docs/reference.md').replace(/ +/g, ' ')
   const routes = publicRoutes.map(({ method, path, name }) => `| \`${method} ${path}\` | \`${name}\` |`)
   const settings = Object.values(SERVER_SETTINGS).flatMap((group) =>
     group.map(([flags]) => `\`${/^--(\S+)/.exec(flags)[1]}\``),
