@@ -13,7 +13,10 @@ const VARIABLES = { apiKey: 'HOOKWELL_API_KEY', encryptionKey: 'HOOKWELL_ENCRYPT
 export function keysFromFile(database: string, setting: keyof typeof VARIABLES): string[] {
   const path = keyFileOf(database)
   if (!existsSync(path)) create(path)
-  const variables = parseEnv(readFileSync(path, 'utf8')) as Record<string, string | undefined>
+  const variables = parseEnv(new TextDecoder().decode(readFileSync(path))) as Record<
+    string,
+    string | undefined
+  >
   const keys = (variables[VARIABLES[setting]] ?? '').split(',').map((key) => key.trim())
   if (keys.every((key) => key.length >= 32)) return keys
   throw new HookwellError(

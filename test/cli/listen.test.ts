@@ -46,6 +46,17 @@ onEachDatabase('listen', (kind) => {
     expect(second.secret).toBe(first.secret)
   })
 
+  test('a position is refused if it is ahead, as after a restore, and kept if its event is deleted', async () => {
+    const laptop = await openLaptop(kind)
+    const read = (cursor) => laptop.engine.context.store.readFeed(sourceOwner('shop'), cursor, 10)
+    const [id] = await store(laptop, 1)
+    const { cursor } = await read()
+    await laptop.hooks.events.delete(id, { force: true })
+    expect((await read(cursor)).ids).toEqual([])
+    const ahead = kind === 'sqlite' ? '2' : '4000000000:4000000000:'
+    await expect(read(ahead)).rejects.toThrow('cursor: is not a cursor from this database')
+  })
+
   test('killed in the middle of a page, repeats only the event that had no answer', async () => {
     const laptop = await openLaptop(kind)
     const { app } = laptop

@@ -27,6 +27,15 @@ test('with SQLite the keys are generated once, into a 0600 file beside the datab
   expect((await api('GET', '/v1/events', undefined, { key })).status).toBe(200)
 })
 
+test('a key file that an editor saved with a BOM and CRLF still opens the database', async () => {
+  const { db, hooks } = await openHarness('sqlite', noKeys)
+  const { id } = await hooks.endpoints.create({ tenant: 'acme', url: 'https://acme.example/hooks' })
+  const lines = readFileSync(`${db}.keys`, 'utf8').trim().split('\n').reverse()
+  writeFileSync(`${db}.keys`, `\uFEFF${lines.join('\r\n')}\r\n`)
+  const reopened = await openHarness('sqlite', { db, ...noKeys })
+  expect(await reopened.hooks.endpoints.get(id)).toMatchObject({ id })
+})
+
 test('a lost or damaged key file stops the start, and is not replaced', async () => {
   const { db } = await openHarness('sqlite', noKeys)
   const reopen = () => openHarness('sqlite', { db, ...noKeys })

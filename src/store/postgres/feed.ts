@@ -6,6 +6,8 @@ import type { Query } from './connections.js'
 const SNAPSHOT = String.raw`\d+:\d+:[\d,]*`
 const CURSOR = new RegExp(`^(${SNAPSHOT})(?:/(${SNAPSHOT})/(\\d+)/(evt_[0-9a-f]+))?$`)
 
+const reachOf = (snapshot: string) => Number(snapshot.split(':')[1])
+
 /**
  * Ids are not in commit order, so the cursor is a snapshot: what is new is what a later snapshot sees and
  * it does not. Between pages the cursor also holds that later snapshot and the last event given.
@@ -20,7 +22,9 @@ export async function readFeed(
   const now = current?.snapshot as string
   if (cursor === undefined) return { ids: [], cursor: now, more: false }
   const [, from, to = now, afterXid = '0', afterId = ''] = CURSOR.exec(cursor) ?? []
-  if (from === undefined) throw invalidInput('cursor', 'is not a cursor from this database')
+  // One from before a restore can be ahead, and would hide new events.
+  if (from === undefined || reachOf(from) > reachOf(now))
+    throw invalidInput('cursor', 'is not a cursor from this database')
 
   const found = await query<{ id: string; lastXid: string }>(
     `select id, xid::text as "lastXid" from hookwell.events
