@@ -4,6 +4,7 @@ import type { Want } from '../store/records.js'
 import { attemptDelivery, handedBack } from './attempt.js'
 import type { Destination, Destinations } from './destinations.js'
 import { Lane } from './lane.js'
+import { Slices } from './slices.js'
 import type { Job } from './targets/target.js'
 import { type Slots, takeTurns } from './turns.js'
 
@@ -25,6 +26,7 @@ export class Lanes {
   /** The lanes that may have work, in the order of their turns. */
   readonly #line = new Set<Lane>()
   readonly #slots: Slots
+  readonly #slices = new Slices()
   #plans = 0
   #stopped = false
 
@@ -142,11 +144,14 @@ export class Lanes {
 
   #fill(lane: Lane): void {
     while (lane.destination && lane.running < lane.cap && lane.waiting.length > 0) {
-      const job = lane.waiting[0] as Job
-      // Checked here too, so that a process that wakes from a freeze starts nothing that it has lost.
-      if (performance.now() - job.claimedAt > this.context.settings.lease / 2) this.#handBack(lane)
-      else void this.#run(lane, lane.destination, lane.waiting.shift() as Job)
+      void this.#run(lane, lane.destination, lane.waiting.shift() as Job)
     }
+  }
+
+  /** The lease is checked so that a process that wakes from a freeze starts nothing that it has lost. */
+  #mayStart(lane: Lane, destination: Destination, job: Job): boolean {
+    const leaseIsFresh = performance.now() - job.claimedAt <= this.context.settings.lease / 2
+    return leaseIsFresh && lane.destination === destination && !this.#stopped
   }
 
   async #run(lane: Lane, destination: Destination, job: Job): Promise<void> {
@@ -156,7 +161,11 @@ export class Lanes {
     this.#slots.timingOut += timingOut
     let outcome: Outcome
     try {
-      outcome = await attemptDelivery(this.context, destination, job)
+      const slice = this.#slices.wait()
+      if (slice) await slice
+      outcome = this.#mayStart(lane, destination, job)
+        ? await attemptDelivery(this.context, destination, job)
+        : handedBack(job.claim)
     } catch (error) {
       this.events.fault('prepare an attempt', error)
       await new Promise((resolve) => setTimeout(resolve, PAUSE_AFTER_FAULT_MS))
