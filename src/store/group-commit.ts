@@ -95,7 +95,10 @@ export class GroupCommit {
       const events = group.flatMap((unit) => unit.events)
       const { duplicates, ready } = await this.store.insertEvents(events, { retrying })
       this.onReady(ready)
-      for (const unit of group) unit.resolve(duplicates)
+      // After the dispatcher's turn, so that its claim is under way while the answers are written.
+      setImmediate(() => {
+        for (const unit of group) unit.resolve(duplicates)
+      })
     } catch (error) {
       if (this.#retry(group, error)) return
       for (const unit of group) unit.reject(isLockFault(error) ? keyHeld(error) : error)
