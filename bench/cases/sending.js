@@ -67,8 +67,9 @@ export const drain = {
   run: (rounds) =>
     interleave(rounds, {
       ...onBoth('Hookwell, ', draining()),
+      // As many jobs at once as Hookwell's 100 endpoints allow, which also beat 24, 48 and 100.
       'Graphile Worker': (scope) =>
-        drainPeer(scope, 'graphile-worker', { concurrentJobs: Number(process.env.JOBS ?? 24) }, fillGraphile),
+        drainPeer(scope, 'graphile-worker', { concurrentJobs: 400 }, fillGraphile),
       'pg-boss': (scope) => drainPeer(scope, 'pg-boss', {}, fillBoss),
     }),
 }
