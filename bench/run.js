@@ -16,13 +16,19 @@ const CASES = { ...MAIN, ...MORE, ...LARGE }
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { large: { type: 'boolean' }, rounds: { type: 'string' }, chart: { type: 'string' } },
+  options: {
+    more: { type: 'boolean' },
+    large: { type: 'boolean' },
+    rounds: { type: 'string' },
+    chart: { type: 'string' },
+  },
 })
-const names = positionals.length > 0 ? positionals : Object.keys(values.large ? LARGE : { ...MAIN, ...MORE })
+const asked = [...positionals, ...Object.keys({ ...(values.more && MORE), ...(values.large && LARGE) })]
+const names = asked.length > 0 ? asked : Object.keys(MAIN)
 const rounds = Number(values.rounds ?? 3)
 if (names.some((name) => !CASES[name]) || !(rounds >= 1)) {
   console.error(
-    `Usage: npm run bench -- [--large] [--rounds 3] [--chart FILE.svg] [${Object.keys(CASES).join('|')} ...]`,
+    `Usage: npm run bench -- [--more] [--large] [--rounds 3] [--chart FILE.svg] [${Object.keys(CASES).join('|')} ...]`,
   )
   process.exit(2)
 }
