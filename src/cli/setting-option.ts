@@ -7,8 +7,7 @@ export function settingOption(flags: string, description: string): Option {
   return option.env(`HOOKWELL_${option.name().toUpperCase().replaceAll('-', '_')}`)
 }
 
-export const flagOf = (field: string) =>
-  `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
+const flagOf = (field: string) => `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
 
 /** Both ways to give a setting, as in `--api-key (HOOKWELL_API_KEY)`. */
 export const namesOf = (field: string) => `${flagOf(field)} (${settingOption(flagOf(field), '').envVar})`

@@ -1,11 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { verify } from '../../src/signatures/index.js'
 
-const file = process.env.PROVIDER_VECTORS ?? new URL('../../../shared/provider-vectors.json', import.meta.url)
-
-test.skipIf(!existsSync(file))("the providers' known answers give their result, id and type", () => {
-  const vectors = JSON.parse(readFileSync(file, 'utf8'))
+test("the providers' known answers give their result, id and type", () => {
+  const vectors = JSON.parse(readFileSync(process.env.PROVIDER_VECTORS, 'utf8'))
   expect(vectors.length).toBeGreaterThan(0)
   for (const { name, provider, secret, now, url, method, headers, bodyBase64, valid, id, type } of vectors) {
     const body = Buffer.from(bodyBase64, 'base64')
