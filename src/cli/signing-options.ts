@@ -1,6 +1,7 @@
 import { Command } from 'commander'
 import { invalidInput } from '../errors.js'
 import type { SignatureFormat } from '../signatures/format.js'
+import { cleanSecret } from '../signatures/keys.js'
 import { parseProviderName } from '../signatures/providers/index.js'
 import { parseJson } from '../signatures/request.js'
 import { parseHeaders, repeated } from './inputs.js'
@@ -26,7 +27,7 @@ export function signingCommand(name: string): Command {
 }
 
 export function readSigningFlags(flags: SigningFlags) {
-  if (flags.secret.trim() === '') throw invalidInput('--secret', 'is empty')
+  cleanSecret(flags.secret, '--secret')
   const signature = flags.signature === undefined ? undefined : parseJson(flags.signature)
   if (flags.signature !== undefined && signature === undefined) {
     throw invalidInput('--signature', 'must be JSON such as {"header":"X-Signature"}')
