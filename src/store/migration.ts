@@ -2,7 +2,7 @@ import { HookwellError } from '../errors.js'
 import { newerSchema } from './faults.js'
 
 /** The newest migration that this program knows. Every write checks that no later, breaking one has run. */
-export const FORMAT = 2
+export const FORMAT = 3
 
 /** Forward-only. A migration's version is its place in the list, from 1. Never edit a released one. */
 export interface Migration {

@@ -37,6 +37,7 @@ onEachDatabase('migrations', (kind) => {
     expect(await runSql(db, 'select version from hookwell.migrations order by 1')).toEqual([
       { version: 1 },
       { version: 2 },
+      { version: 3 },
     ])
     expect(await runSql(db, 'select id from hookwell.events')).toHaveLength(10)
   }, 120_000)
@@ -68,9 +69,9 @@ onEachDatabase('migrations', (kind) => {
   test("a newer release's additive migration is accepted, and a breaking one stops the start", async () => {
     const { db } = await openHarness(kind)
     await runSql(db, 'alter table hookwell.queue add column priority integer')
-    await runSql(db, 'insert into hookwell.migrations values (3, 0)')
+    await runSql(db, 'insert into hookwell.migrations values (100, 0)')
     await expectToDeliver(db)
-    await runSql(db, 'insert into hookwell.migrations values (4, 1)')
+    await runSql(db, 'insert into hookwell.migrations values (101, 1)')
     for (const migrate of [true, false])
       await expect(openHarness(kind, { db, migrate })).rejects.toMatchObject({ code: 'newer_schema' })
     expect(await runProgram({ db }, '').ended).toMatchObject({

@@ -85,7 +85,7 @@ onEachDatabase('upgrading', (kind) => {
     const { api } = await serve()
     await drain()
     await publish()
-    await runSql(db, 'insert into hookwell.migrations values (3, 1)')
+    await runSql(db, 'insert into hookwell.migrations values (100, 1)')
 
     const refusal = { code: 'newer_schema', message: expect.stringContaining('Upgrade this program') }
     await expect(publish()).rejects.toMatchObject(refusal)

@@ -27,14 +27,7 @@ import { recordOutcomes, reviewEndpoints } from './outcomes.js'
 import { deletePortalTokens, insertPortalToken, livePortalToken } from './portal-tokens.js'
 import { failedDeliveriesOf, redeliver, replayRange } from './redelivery.js'
 import { deleteExpiredEvents, deleteExpiredRecords, deleteForgottenEndpoints } from './retention.js'
-import {
-  clearDeletedSource,
-  deleteSource,
-  listSources,
-  putSource,
-  sourceByOwner,
-  sourcesByOwner,
-} from './sources.js'
+import { sourceOperations } from './sources.js'
 import { addCounts, queueSnapshot, sumCounts } from './stats.js'
 import { repairSubjects, sortBySubject, startOrdering } from './subjects.js'
 import { endpointsToPull, readyDueRetries, readyDueScheduled, surveyQueue } from './survey.js'
@@ -52,8 +45,7 @@ const commands = {
   redeliver,
   createTask,
   deleteEvent,
-  putSource,
-  deleteSource,
+  ...sourceOperations.commands,
   ...accountOperations.commands,
   ...svixOperations.commands,
   putEventType,
@@ -93,7 +85,7 @@ const operations = {
     deleteExpiredRecords,
     deleteExpiredAudit,
     deleteForgottenEndpoints,
-    clearDeletedSource,
+    ...sourceOperations.write,
     closeEndpoints,
     eraseEvents,
     eraseEndpoints,
@@ -117,8 +109,7 @@ const operations = {
     batchMembers,
     endpointById,
     endpointsBySeq,
-    sourceByOwner,
-    sourcesByOwner,
+    ...sourceOperations.lookup,
     ...accountOperations.lookup,
     ...svixOperations.lookup,
     tenantByOwner,
@@ -140,7 +131,7 @@ const operations = {
     listEvents,
     listDeliveries,
     listEndpoints,
-    listSources,
+    ...sourceOperations.report,
     ...accountOperations.report,
     ...svixOperations.report,
     listTenants,

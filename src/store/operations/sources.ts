@@ -135,3 +135,10 @@ function* hasUnfinishedWork(owner: Owner): Operation<boolean> {
     ))
   )
 }
+
+export const sourceOperations = {
+  commands: { putSource, deleteSource },
+  write: { clearDeletedSource },
+  lookup: { sourceByOwner, sourcesByOwner },
+  report: { listSources },
+}

@@ -4,8 +4,9 @@ import { Connections, type Query } from './connections.js'
 import { FUNCTIONS } from './functions/index.js'
 import { firstSchema } from './migrations/001/index.js'
 import { tenantsAndRouting } from './migrations/002-tenants-and-routing.js'
+import { guarantees } from './migrations/003/index.js'
 
-const MIGRATIONS = [firstSchema, tenantsAndRouting]
+const MIGRATIONS = [firstSchema, tenantsAndRouting, guarantees]
 const TABLE = 'hookwell.migrations'
 const DEADLINE_MS = 60 * 60_000
 

@@ -534,7 +534,7 @@ begin
   end if;
   body := convert_to(coalesce(head || payload || '}', payload), 'UTF8');
 
-  return coalesce(hookwell.insert_events(2, json_build_array(json_build_object(
+  return coalesce(hookwell.insert_events(3, json_build_array(json_build_object(
     'id', id,
     'owner', 'tenant:' || hookwell.checked_line('tenant', tenant, true),
     'type', type,

@@ -3,8 +3,9 @@ import Sqlite, { type Database } from 'better-sqlite3'
 import { type AppliedMigration, pendingScripts } from '../migration.js'
 import { firstSchema } from './migrations/001-first-schema.js'
 import { tenantsAndRouting } from './migrations/002-tenants-and-routing.js'
+import { guarantees } from './migrations/003/index.js'
 
-const MIGRATIONS = [firstSchema, tenantsAndRouting]
+const MIGRATIONS = [firstSchema, tenantsAndRouting, guarantees]
 const TABLE = 'hookwell_migrations'
 const CREATE_TABLE = `create table if not exists ${TABLE} (version integer primary key, breaking integer not null);\n`
 
