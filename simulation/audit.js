@@ -1,0 +1,89 @@
+import { HOLD_FOR, hasType, passesFilter } from './model.js'
+import { ensure } from './violation.js'
+
+// Holds what Hookwell's lists and tables say against the model. The customers check the rest as it arrives.
+
+export async function listAll(list, filter = {}) {
+  const items = []
+  let cursor
+  do {
+    const page = await list({ ...filter, cursor, limit: 250 })
+    items.push(...page.data)
+    cursor = page.next ?? undefined
+  } while (cursor)
+  return items
+}
+
+export const isUnfinished = ({ status }) => status === 'pending' || status === 'held'
+
+/** For each way that a delivery can end, whether what happened to it gives cause. */
+const CAUSES = {
+  succeeded: (debt) => debt.received || debt.acknowledged,
+  filtered: ({ event, endpoint }) => endpoint.filters.some((filter) => !passesFilter(filter, event)),
+  rejected: ({ tries }) => tries.some(({ answer }) => answer === 400 || answer === 410),
+  exhausted({ tries, endpoint }) {
+    // A pull is offered again at once the first time, and a batch that is too large is not the event's fault.
+    const spent = tries.filter(({ answer }) => ![200, 413, 'interrupted'].includes(answer))
+    const length = (schedule) => schedule.slice(endpoint.kind === 'pull' ? 1 : 0).reduce((a, b) => a + b, 0)
+    return endpoint.schedules.some(
+      (schedule) => spent.length > schedule.length && spent.at(-1).at - spent[0].at >= length(schedule),
+    )
+  },
+  held_expired: ({ event }, model) => model.clock.now() - (event.deliverAt ?? event.at) >= HOLD_FOR,
+  skipped: ({ endpoint }) => endpoint.hasSkipped,
+  endpoint_deleted: ({ endpoint }) => endpoint.deleted,
+  unhandled: ({ event, endpoint }, model) =>
+    model.versionsOf(endpoint).some(({ handler }) => !hasType(handler.types, event.type)),
+}
+
+/** Every acknowledged event is there with the deliveries that it is owed, and none has ended without cause. */
+export async function auditLog({ model, console: { hooks } }) {
+  const stored = new Set((await listAll(hooks.events.list)).map(({ id }) => id))
+  const deliveries = await listAll(hooks.deliveries.list)
+  const listed = new Map(deliveries.map((each) => [`${each.eventId} ${each.endpointId}`, each]))
+  for (const event of model.liveEvents) {
+    const { mark } = event.data
+    const isGone = !stored.has(event.id)
+    ensure(!isGone || event.mayHaveExpired, 'Not lost', `${mark} has gone before its time`)
+    event.deleted = isGone
+    for (const endpoint of model.endpoints) {
+      const [debt, delivery] = [endpoint.debts.get(event), listed.get(`${event.id} ${endpoint.id}`)]
+      const which = `${mark} for ${endpoint.key}`
+      ensure(debt || !delivery, 'Confined', `there is a delivery of ${which}, which it is not owed`)
+      if (!debt || (debt.optional && !delivery)) continue
+      if (isGone) {
+        const hasCause = Object.values(CAUSES).some((cause) => cause(debt, model))
+        ensure(hasCause, 'Not lost', `retention took ${which}, which had not ended`)
+        continue
+      }
+      ensure(delivery || endpoint.deleted, 'Not lost', `there is no delivery of ${which}`)
+      if (!delivery || isUnfinished(delivery)) continue
+      const ending = delivery.failedReason ?? delivery.status
+      const answers = JSON.stringify(debt.tries.map(({ answer }) => answer))
+      ensure(
+        CAUSES[ending](debt, model),
+        'Not lost',
+        `${which} ended as ${ending} after the answers ${answers}`,
+      )
+    }
+  }
+  return deliveries
+}
+
+/** `tenant` is the name of one that has just been erased. Only the audit log's one entry may still have it. */
+export async function auditErasure({ model, database }, tenant) {
+  if (model.erased.size === 0 && !tenant) return
+  for (const [table, text] of await database.textByTable()) {
+    const copy = text.match(/mark-\d+/g)?.find((mark) => model.erased.has(mark))
+    ensure(!copy, 'Erased means gone', `the table ${table} still has ${copy}`)
+    const isNamed = tenant && table !== 'audit' && text.includes(tenant)
+    ensure(!isNamed, 'Erased means gone', `the table ${table} still names ${tenant}`)
+  }
+}
+
+export async function auditEndpoint({ console: { hooks } }, endpoint) {
+  const { status, locked, disabledReason } = await hooks.endpoints.get(endpoint.id)
+  const holds = endpoint.disabled ? status === 'disabled' : disabledReason !== 'manual'
+  const problem = `${endpoint.key} is ${status} and ${locked ? 'locked' : 'not locked'}`
+  ensure(holds && locked === Boolean(endpoint.locked), 'The last command stands', problem)
+}

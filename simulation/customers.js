@@ -1,0 +1,196 @@
+import { createHmac } from 'node:crypto'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
+import { passesFilter } from './model.js'
+import { ensure } from './violation.js'
+
+const RETRY_AFTER_MS = 600_000
+/** The manual lets a rate-limited endpoint that was served late catch up by this much. */
+const RATE_SLACK_MS = 50
+
+/** How a customer's server can answer a request that carries these events. */
+export const MODES = {
+  accepts: () => 200,
+  unavailable: () => 503,
+  rejects: () => 400,
+  gone: () => 410,
+  busy: () => 429,
+  silent: () => 'timeout',
+  smallBodies: (events) => (events.length > 1 ? 413 : 200),
+  oneBadSubject: (events) => (events.some((event) => event.subject === 's0') ? 503 : 200),
+  everyOther: (events) => (events[0].place % 2 === 0 ? 503 : 200),
+}
+
+/** The other end of every endpoint: servers, handlers and pullers. They check whatever reaches them. */
+export class Customers {
+  /** The requests that have not been answered. */
+  open = new Set()
+
+  constructor(world) {
+    this.world = world
+    this.model = world.model
+  }
+
+  /** Stands in for an instance's HTTP client. */
+  clientFor(instance) {
+    return {
+      send: (request) => this.#reporting(this.#serve(instance, request), { error: 'network', detail: '' }),
+      close: async () => this.dropRequestsOf(instance),
+    }
+  }
+
+  handlerFor(instance) {
+    return async (event) => {
+      const endpoint = this.model.endpoints.find(({ id }) => id === instance.handlerId)
+      const answer = await this.#reporting(this.#handle(instance, endpoint, event), 'interrupted')
+      if (answer !== 200) throw new Error(`Could not handle ${event.body}`)
+    }
+  }
+
+  dropRequestsOf(instance) {
+    for (const request of this.open) if (request.instance === instance) request.end('interrupted')
+  }
+
+  /** Answers the requests that slow customers have kept waiting. */
+  answerAll() {
+    for (const request of this.open) request.end()
+  }
+
+  /** Checks what a pull returned, and gives the debt of each item. */
+  async checkPulled(endpoint, items) {
+    const debts = []
+    for (const { id, body } of items) {
+      const [debt] = this.#debtsIn(endpoint, id, JSON.parse(body))
+      await this.#checkOrder(endpoint, [debt])
+      debt.tries.push({ at: this.world.clock.now(), answer: 'pulled' })
+      debts.push(debt)
+    }
+    return debts
+  }
+
+  #reporting(promise, fallback) {
+    return promise.catch((error) => {
+      this.world.report(error)
+      return fallback
+    })
+  }
+
+  async #serve(instance, { url, headers, body: bytes }) {
+    if (!instance.alive) return { error: 'interrupted', detail: '' }
+    const body = Buffer.from(bytes)
+    const endpoint = this.model.endpoints.find(({ key }) => url.pathname === `/${key}`)
+    this.#checkOrigin(endpoint, url, headers)
+    if (!this.#isSigned(endpoint, headers, body)) return { statusCode: 401, body: Buffer.alloc(0) }
+    const debts = this.#debtsIn(endpoint, headers['x-webhook-id'], JSON.parse(body))
+    const answer = await this.#answer(instance, endpoint, debts)
+    if (typeof answer === 'string') return { error: answer, detail: '' }
+    // Many servers quote the request in their answer, which puts a copy of it in Hookwell's log.
+    return { statusCode: answer, body, retryAfter: answer === 429 ? `${RETRY_AFTER_MS / 1000}` : undefined }
+  }
+
+  async #handle(instance, endpoint, event) {
+    if (!instance.alive) return 'interrupted'
+    const debts = this.#debtsIn(endpoint, event.id, event.json(), instance.options.handler.filter)
+    return this.#answer(instance, endpoint, debts)
+  }
+
+  async #answer(instance, endpoint, debts) {
+    const at = this.world.clock.now()
+    const events = debts.map((debt) => debt.event)
+    this.#checkCaps(endpoint, at)
+    const request = { instance, endpoint, events }
+    const ended = new Promise((resolve) => {
+      request.end = (answer = MODES[endpoint.mode](events)) => {
+        if (!this.open.delete(request)) return
+        for (const debt of debts) {
+          debt.tries.push({ at, answer, batched: debts.length > 1 })
+          debt.received ||= answer === 200
+        }
+        if (answer === 429 && endpoint.kind === 'url')
+          endpoint.askedToWait = { request, from: this.world.clock.now() }
+        resolve(answer)
+      }
+    })
+    this.open.add(request)
+    await this.world.busyWith(this.#checkOrder(endpoint, debts).then(() => nextTurn()))
+    if (!endpoint.slow) request.end()
+    return ended
+  }
+
+  /** The debts that a body pays, having checked that it is what was acknowledged, for this endpoint. */
+  #debtsIn(endpoint, id, json, filter = endpoint.settings.filter) {
+    ensure(!endpoint.deleted, 'The last command stands', `${id} was sent to the deleted ${endpoint.key}`)
+    ensure(!endpoint.disabled, 'The last command stands', `${id} was sent to the disabled ${endpoint.key}`)
+    return [json].flat().map((item) => {
+      const data = item.data ?? item
+      const isBatch = Array.isArray(json)
+      const event = this.model.liveEvents.find((each) =>
+        isBatch ? each.data.mark === data.mark : each.id === id,
+      )
+      ensure(event, 'Erased means gone', `${endpoint.key} got ${data.mark}, which is not a stored event`)
+      ensure(event.owner === endpoint.owner, 'Confined', `${endpoint.key} got another owner's ${data.mark}`)
+      ensure(
+        isDeepStrictEqual(data, event.data),
+        'Not altered',
+        `${endpoint.key} got ${JSON.stringify(data)}`,
+      )
+      const debt = endpoint.debts.get(event)
+      const wanted = debt && (event.only || passesFilter(filter, event))
+      ensure(wanted, 'Confined', `${endpoint.key} got ${data.mark}, which it does not subscribe to`)
+      const isDue = debt.movedBack || (event.deliverAt ?? 0) <= this.world.clock.now()
+      ensure(isDue, 'Not altered', `${endpoint.key} got ${data.mark} before its deliverAt`)
+      return debt
+    })
+  }
+
+  #checkOrigin(endpoint, url, headers) {
+    ensure(url.href === endpoint.url, 'The last command stands', `${endpoint.key} was sent to ${url}`)
+    const secret = headers['x-gateway-key']
+    const allowed = !secret || endpoint.headerOrigins.get(secret).has(url.origin)
+    ensure(allowed, 'Confined', `${secret} went to ${url.origin}, which its setter did not choose`)
+  }
+
+  /** The customer is as slow as a rotation allows: it has only the oldest secret that should still sign. */
+  #isSigned(endpoint, headers, body) {
+    const { secret } = endpoint.secrets.find(({ until }) => until > this.world.clock.now())
+    const sign = (prefix) => createHmac('sha256', secret).update(prefix).update(body).digest('hex')
+    if (headers['x-sig']) return headers['x-sig'] === sign('')
+    const [time, ...signatures] = headers['x-signature'].split(',')
+    return signatures.includes(`v1=${sign(`${time.slice(2)}.`)}`)
+  }
+
+  #checkCaps(endpoint, now) {
+    const { ordered, concurrency, rateLimit } = endpoint.settings
+    const isKnown = ({ events }) => !events.some((event) => event.deleted)
+    const others = [...this.open].filter((request) => request.endpoint === endpoint && isKnown(request))
+    const cap = ordered ? 1 : (concurrency ?? 4)
+    ensure(others.length < cap, 'Within caps', `${endpoint.key} has ${others.length + 1} requests at once`)
+
+    const gap = now - (endpoint.lastStart ?? Number.NEGATIVE_INFINITY)
+    const isSpaced = !rateLimit || gap >= 1000 / rateLimit - RATE_SLACK_MS
+    ensure(isSpaced, 'Within caps', `${endpoint.key} got two requests in ${gap} ms`)
+    endpoint.lastStart = now
+
+    // An instance that died, or whose event was deleted meanwhile, could not pass the request on.
+    const { request, from } = endpoint.askedToWait ?? {}
+    const mustWait = request?.instance.alive && isKnown(request) && now > from && now < from + RETRY_AFTER_MS
+    ensure(!mustWait, 'Within caps', `${endpoint.key} got a request ${now - from} ms into its Retry-After`)
+  }
+
+  /** Whatever came earlier in the same line must have ended, as the log shows. */
+  async #checkOrder(endpoint, debts) {
+    const { ordered, orderBy } = endpoint.settings
+    if (!ordered && !orderBy) return
+    const { event } = debts.at(-1)
+    const isAhead = (debt) =>
+      debt.event.place < event.place &&
+      (ordered || (event.subject && debt.event.subject === event.subject)) &&
+      !(debt.received || debt.movedBack || debt.event.deleted || debt.event.deliverAt || debts.includes(debt))
+    const ahead = [...endpoint.debts.values()].filter(isAhead)
+    if (ahead.length === 0) return
+    const filter = { endpoint: endpoint.id, status: 'pending', limit: 250 }
+    const pending = (await this.world.console.hooks.deliveries.list(filter)).data
+    const passed = ahead.find((debt) => pending.some(({ eventId }) => eventId === debt.event.id))
+    ensure(!passed, 'In order', `${endpoint.key} got ${event.data.mark} before ${passed?.event.data.mark}`)
+  }
+}
