@@ -46,16 +46,24 @@ export interface Context {
   createHttpClient(trust: AddressPolicy['trust']): HttpClient
 }
 
+/** The tenant that a name means: its own name, or an id or uid by which Svix's API knows it. */
+export async function tenantNamed({ store }: Context, name: string): Promise<Owner> {
+  return (await store.ownerBehindName(tenantOwner(name))) ?? tenantOwner(name)
+}
+
 /** The owner that a call names. An actor that is confined to a tenant always gets that one. */
-export function ownerInScope(
-  { actor }: Context,
-  given: { tenant?: string; source?: string },
-): Owner | undefined {
-  if (!actor.owner) return ownerFrom(given)
-  const who = actor.kind === 'portal' ? 'A portal token' : 'This key'
-  if (given.source !== undefined) throw forbidden(`${who} may not reach a source`, 'source')
-  if (given.tenant !== undefined && tenantOwner(given.tenant) !== actor.owner) {
-    throw forbidden(`${who} may not reach another tenant`, 'tenant')
+export async function ownerInScope(
+  context: Context,
+  { tenant, source }: { tenant?: string; source?: string },
+): Promise<Owner | undefined> {
+  const { actor } = context
+  if (!actor.owner) {
+    const named = ownerFrom({ tenant, source })
+    return tenant === undefined ? named : tenantNamed(context, tenant)
   }
-  return actor.owner
+  const who = actor.kind === 'portal' ? 'A portal token' : 'This key'
+  if (source !== undefined) throw forbidden(`${who} may not reach a source`, 'source')
+  const isOwn = tenant === undefined || tenantOwner(tenant) === actor.owner
+  if (isOwn || (await tenantNamed(context, tenant)) === actor.owner) return actor.owner
+  throw forbidden(`${who} may not reach another tenant`, 'tenant')
 }

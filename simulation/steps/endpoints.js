@@ -181,6 +181,7 @@ async function enable(world, step) {
   let isOverruled = false
   const disableMeanwhile = async (other) => {
     isOverruled = (await entries()) > entriesBefore
+    if ((await console.hooks.endpoints.get(endpoint.id)).status === 'enabled') endpoint.locked = false
     await disable(world, { ...other, locked: step.locked }, endpoint)
   }
   endpoint.hasSkipped ||= !step.replay

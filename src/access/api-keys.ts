@@ -1,11 +1,11 @@
 import { z } from 'zod'
-import type { Context } from '../context.js'
+import { type Context, tenantNamed } from '../context.js'
 import { invalidInput, notFound } from '../errors.js'
 import { type ApiKeyRow, KEY_ROLES } from '../store/operations/api-keys.js'
 import { isoTime, isoTimeOrNull, SECOND } from '../values/duration.js'
 import { newId, readId, timeOfId } from '../values/ids.js'
 import { choice, duration, line, pageFilter, parseInput, tenantName } from '../values/input.js'
-import { nameOf, tenantOwner } from '../values/owner.js'
+import { nameOf } from '../values/owner.js'
 import { type Page, readCursor, toPage } from '../values/page.js'
 import { hashOf, newSecretToken } from './tokens.js'
 
@@ -44,7 +44,8 @@ const describe = ({ id, name, role, owner, expiresAt, lastUsedAt }: ApiKeyRow): 
   createdAt: isoTime(timeOfId(id)),
 })
 
-export function createApiKeys({ store, actor, clock, signals }: Context) {
+export function createApiKeys(context: Context) {
+  const { store, actor, clock, signals } = context
   return {
     /**
      * @example
@@ -56,7 +57,7 @@ export function createApiKeys({ store, actor, clock, signals }: Context) {
         throw invalidInput('tenant', 'can confine only a publish or a read key')
       }
       const key = newSecretToken(API_KEY_PREFIX)
-      const owner = tenant === undefined ? null : tenantOwner(tenant)
+      const owner = tenant === undefined ? null : await tenantNamed(context, tenant)
       const row = await store.insertApiKey(
         actor,
         { id: newId('key', clock.now()), hash: hashOf(key), name, role, owner },

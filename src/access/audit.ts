@@ -1,11 +1,11 @@
 import { z } from 'zod'
-import type { Context } from '../context.js'
+import { type Context, ownerInScope } from '../context.js'
 import { ACTOR_KINDS } from '../store/command.js'
 import type { AuditRow } from '../store/operations/audit.js'
 import { isoTime } from '../values/duration.js'
 import { readId, timeOfId } from '../values/ids.js'
 import { line, ownerFilter, paging, parseInput, timeRange } from '../values/input.js'
-import { ownerFields, ownerFrom } from '../values/owner.js'
+import { ownerFields } from '../values/owner.js'
 import { type Page, readCursor, toPage } from '../values/page.js'
 
 export const auditFilter = z.strictObject({
@@ -58,7 +58,8 @@ function withoutPossibleSecrets(entry: AuditEntry): AuditEntry {
   return { ...entry, changes }
 }
 
-export function createAuditLog({ store, actor }: Context) {
+export function createAuditLog(context: Context) {
+  const { store, actor } = context
   return {
     /**
      * Who changed what, newest first.
@@ -70,7 +71,7 @@ export function createAuditLog({ store, actor }: Context) {
       const { cursor, limit, target, since, until, ...given } = parseInput(auditFilter, filter)
       const after = readCursor(cursor, (text) => readId('aud', text))
       const rows = await store.listAudit({
-        owner: ownerFrom(given),
+        owner: await ownerInScope(context, given),
         target,
         since,
         until,

@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import type { Context } from '../context.js'
+import { type Context, tenantNamed } from '../context.js'
 import { PORTAL_FEATURES } from '../store/command.js'
 import { DAY, HOUR, isoTime, SECOND } from '../values/duration.js'
 import { choice, duration, line, parseInput, tenantName } from '../values/input.js'
-import { tenantOwner } from '../values/owner.js'
+
 import { storeList } from '../values/routing.js'
 import { hashOf, newSecretToken } from './tokens.js'
 
@@ -24,7 +24,8 @@ export const portalLinkView = z.object({ url: z.string(), token: z.string(), exp
 export type PortalLink = z.infer<typeof portalLinkView>
 
 /** `baseUrl` gives where the server's routes are. */
-export function createPortalLinks({ store, actor }: Context, baseUrl: () => string) {
+export function createPortalLinks(context: Context, baseUrl: () => string) {
+  const { store, actor } = context
   return {
     /** `url` is whole if `publicUrl` is set, and otherwise a path. */
     async create(input: z.input<typeof portalLinkInput>): Promise<PortalLink> {
@@ -37,7 +38,7 @@ export function createPortalLinks({ store, actor }: Context, baseUrl: () => stri
       }
       const expiresAt = await store.insertPortalToken(
         actor,
-        { hash: hashOf(token), owner: tenantOwner(tenant), ...grant },
+        { hash: hashOf(token), owner: await tenantNamed(context, tenant), ...grant },
         ttl,
       )
       // In the fragment, the token reaches no server's log and no Referer.
@@ -46,7 +47,10 @@ export function createPortalLinks({ store, actor }: Context, baseUrl: () => stri
 
     /** Ends all of the tenant's portal tokens. */
     async revoke(tenant: string): Promise<void> {
-      await store.deletePortalTokens(actor, tenantOwner(parseInput(tenantName, tenant, { name: 'tenant' })))
+      await store.deletePortalTokens(
+        actor,
+        await tenantNamed(context, parseInput(tenantName, tenant, { name: 'tenant' })),
+      )
     },
   }
 }

@@ -27,6 +27,8 @@ export type AttemptResult = (
       thrown?: unknown
     }
   | { kind: 'filtered' }
+  /** No declaration of its handler takes its type any longer. */
+  | { kind: 'unhandled' }
   | {
       kind: 'not_tried'
       /** This declaration of a handler will never take the delivery, so another must. */

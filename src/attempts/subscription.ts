@@ -23,8 +23,8 @@ export const declarationName = (own: Subscription, inForce: Subscription[]) =>
     .slice(0, 12)} `
 
 /**
- * Lets a handler run only for what this process declared. Anything else is left for another version of
- * the app, except that an event is dropped as `filtered` when the filter of every version rejects it.
+ * Lets a handler run only for what this process declared. Anything else is left for a version of the
+ * app that wants it. If none does, it is `filtered` where some version has its type, and otherwise `unhandled`.
  */
 export function subscriptionStep(own: Subscription, inForce: Subscription[]): Step | undefined {
   if (own.types === null && own.filter === null) return undefined
@@ -34,7 +34,7 @@ export function subscriptionStep(own: Subscription, inForce: Subscription[]): St
   return (attempt, next) => {
     const { claim } = attempt
     if (mine.wants(claim)) return next(attempt)
-    const rejectedByAll = all.some(({ hasType }) => hasType(claim)) && !all.some(({ wants }) => wants(claim))
-    return Promise.resolve(rejectedByAll ? { kind: 'filtered' } : { kind: 'not_tried', declinedBy })
+    if (all.some(({ wants }) => wants(claim))) return Promise.resolve({ kind: 'not_tried', declinedBy })
+    return Promise.resolve({ kind: all.some(({ hasType }) => hasType(claim)) ? 'filtered' : 'unhandled' })
   }
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Task } from '../delivery/schemas.js'
+import { HookwellError } from '../errors.js'
 import { type Api, pathOf } from './api-client.js'
 import { mayPass } from './http.js'
 import { startProgress } from './terminal.js'
@@ -9,13 +10,13 @@ const LONGEST_WAIT_MS = 1000
 /** A task survives a restart of the server, so this many failed reads in a row are waited out. */
 const MAX_FAILED_READS = 60
 
-/** Shows a task's progress towards `total` until it has finished. */
+/** Shows a task's progress towards `total` until it has finished, and throws if it fails. */
 export async function followTask(api: Api, started: Task, total: number): Promise<Task> {
   const progress = startProgress(total)
   let task = started
   let failedReads = 0
   try {
-    for (let wait = FIRST_WAIT_MS; task.status !== 'finished'; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
+    for (let wait = FIRST_WAIT_MS; task.status === 'running'; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
       progress.show(task.done)
       await sleep(wait)
       try {
@@ -26,6 +27,11 @@ export async function followTask(api: Api, started: Task, total: number): Promis
       }
     }
     progress.show(task.done)
+    if (task.status === 'failed')
+      throw new HookwellError(
+        'unavailable',
+        `${task.id} failed after ${task.done} of ${total}: ${task.error}`,
+      )
     return task
   } finally {
     progress.end()

@@ -94,6 +94,7 @@ export class AttemptRunner {
       await sleep(PAUSE_AFTER_BUG_MS)
     }
     lane.running.delete(job)
+    this.leases.reportStall()
 
     const now = performance.now()
     const outcome = outcomeOf(this.context, destination, job.claim, result)
@@ -114,8 +115,9 @@ export class AttemptRunner {
 
     const isOwnFault = result.kind === 'not_tried' && result.ownFault !== undefined
     if (isOwnFault) lane.pausedUntil = this.context.clock.now() + PAUSE_AFTER_OWN_FAULT_MS
-    // A 410 disables the endpoint, and a timeout cuts it to one attempt at a time.
-    const stops = outcome.disable?.reason === 'gone' || outcome.attempt?.error === 'timeout'
+    // A 410 disables the endpoint, a 429 may pause it, and a timeout cuts it to one attempt at a time.
+    const stops =
+      outcome.disable?.reason === 'gone' || !!outcome.pauseMs || outcome.attempt?.error === 'timeout'
     if (stops) lane.blockingOutcomes++
     if (stops || isOwnFault) this.withdraw(lane)
     return stops

@@ -1,7 +1,9 @@
+import { DEFAULT_LIFETIMES } from '../config/settings.js'
 import type { Context } from '../context.js'
 import type { DeclaredHandler } from '../endpoints/kinds/kind.js'
 import { handlerTopic } from '../store/operations/declarations.js'
-import { formatDuration, SECOND } from '../values/duration.js'
+import { type LifetimeStatus, RUNNING_TOPIC } from '../store/operations/lifetimes.js'
+import { formatDuration, isoTime, SECOND } from '../values/duration.js'
 import { newToken } from '../values/ids.js'
 import { LIFETIMES } from './lifetimes.js'
 
@@ -19,14 +21,14 @@ export class Declarations {
 
   async renew(handlers: ReadonlyMap<number, DeclaredHandler>): Promise<void> {
     const { store, settings, signals } = this.context
-    for (const topic of LIFETIMES) {
-      if (settings[topic] === undefined) continue
-      this.#topics.add(topic)
-      this.#warnOfRivals(
-        topic,
-        await store.declare(this.#process, { topic, content: String(settings[topic]) }, ALIVE_MS),
-      )
-    }
+    const lifetimes = LIFETIMES.flatMap((name) => {
+      const value = settings[name]
+      return value === undefined ? [] : { name, value, byDefault: DEFAULT_LIFETIMES[name] }
+    })
+    for (const topic of [RUNNING_TOPIC, ...lifetimes.map(({ name }) => name)]) this.#topics.add(topic)
+    const statuses = await store.declareLifetimes(this.#process, lifetimes, ALIVE_MS)
+    for (const [index, { name, value }] of lifetimes.entries())
+      this.#warnIfNotInForce(name, value, statuses[index] as LifetimeStatus)
     for (const [endpoint, { subscription }] of handlers) {
       const atStart = !this.#topics.has(handlerTopic(endpoint))
       const content = JSON.stringify(subscription)
@@ -42,17 +44,16 @@ export class Declarations {
       await this.context.store.endDeclarations(this.#process, [...this.#topics]).catch(() => {})
   }
 
-  #warnOfRivals(setting: string, contents: string[]): void {
-    const values = contents
-      .map(Number)
-      .sort((a, b) => b - a)
-      .map(formatDuration)
+  #warnIfNotInForce(setting: string, own: number, { running, appliesFrom, inForce }: LifetimeStatus): void {
+    const values = [...new Set(running)].sort((a, b) => b - a).map(formatDuration)
     const state = `${setting} ${values.join()}`
-    if (values.length < 2 || this.#warned.has(state)) return
+    if ((values.length === 1 && own === inForce) || this.#warned.has(state)) return
     this.#warned.add(state)
     this.context.logger.warn(
-      { setting, values, inForce: values[0] },
-      `processes disagree on ${setting}, so the longest is used`,
+      { setting, values, inForce: formatDuration(inForce) },
+      values.length > 1
+        ? `processes disagree on ${setting}, so the longest is used`
+        : `other processes were running, so this shorter ${setting} applies only from ${isoTime(appliesFrom)}`,
     )
   }
 }

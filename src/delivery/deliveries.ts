@@ -2,12 +2,11 @@ import type { z } from 'zod'
 import type { Attempt } from '../attempts/schemas.js'
 import { type Context, ownerInScope } from '../context.js'
 import { findEndpoint } from '../endpoints/stored-endpoint.js'
-import { HookwellError, notFound } from '../errors.js'
+import { HookwellError, invalidInput, notFound } from '../errors.js'
 import { findEvent } from '../events/queries.js'
 import { type Change, mayReach } from '../store/command.js'
 import type { AttemptRow, DeliveryRow, DeliverySelection } from '../store/operations/delivery-queries.js'
 import { STEP_ROWS } from '../store/operations/queue-rows.js'
-import { QueueState } from '../store/queue-state.js'
 import { chunksByWeight } from '../values/chunks.js'
 import { isoTime, isoTimeOrNull } from '../values/duration.js'
 import { type DeliveryKey, deliveryId, readDeliveryId, readId, timeOfId } from '../values/ids.js'
@@ -22,14 +21,9 @@ import {
   redeliverInput,
   type Selection,
 } from './schemas.js'
+import { nextAttemptTime, waitingFor } from './waiting.js'
 
-const WAITING_FOR: Record<number, Delivery['waitingFor']> = {
-  [QueueState.waiting]: 'retry',
-  [QueueState.scheduled]: 'deliverAt',
-  [QueueState.blocked]: 'subject',
-}
-
-function describeDelivery(row: DeliveryRow): Delivery {
+function describeDelivery({ settings }: Context, row: DeliveryRow): Delivery {
   return {
     id: deliveryId(row),
     eventId: row.eventId,
@@ -40,14 +34,14 @@ function describeDelivery(row: DeliveryRow): Delivery {
     subject: row.subject,
     account: row.account,
     status: row.status,
-    waitingFor: WAITING_FOR[row.state ?? -1] ?? null,
+    waitingFor: waitingFor(row, settings),
     endpointDeleted: row.endpointDeletedAt !== null,
     failedReason: row.failedReason,
     attemptCount: row.attempts,
     lastStatusCode: row.lastStatusCode,
     lastError: row.lastError,
     batchId: row.batchId === row.eventId ? null : row.batchId,
-    nextAttemptAt: row.status === 'pending' ? isoTimeOrNull(row.dueAt) : null,
+    nextAttemptAt: isoTimeOrNull(nextAttemptTime(row)),
     finishedAt: isoTimeOrNull(row.finishedAt),
     dismissedAt: isoTimeOrNull(row.dismissedAt),
     createdAt: isoTime(timeOfId(row.eventId)),
@@ -85,7 +79,7 @@ export async function selectionFor(
   { event, endpoint, tenant, source, ...plain }: Selection,
 ): Promise<DeliverySelection> {
   const { store, actor } = context
-  const owner = ownerInScope(context, { tenant, source })
+  const owner = await ownerInScope(context, { tenant, source })
   if (event !== undefined && actor.owner) await findEvent(context, event)
   // Not `findEndpoint`, because a deleted endpoint still has its history.
   const row = endpoint === undefined ? undefined : await store.endpointById(endpoint.toLowerCase())
@@ -96,6 +90,13 @@ export async function selectionFor(
     eventId: event && (readId('evt', event) ?? 'none'),
     endpoint: endpoint === undefined ? undefined : (row?.seq ?? 0),
   }
+}
+
+/** A time of failure would match nothing beside another status, which could pass for "nothing failed". */
+export function requireFailedStatus(status: string | undefined, given: Selection): void {
+  const field = (['failedSince', 'failedUntil'] as const).find((name) => given[name] !== undefined)
+  if (field && status !== undefined && status !== 'failed')
+    throw invalidInput(field, 'is only for failed deliveries')
 }
 
 async function queueAgain(
@@ -145,7 +146,7 @@ export function createDeliveries(context: Context) {
 
   async function get(id: string): Promise<DeliveryDetail> {
     const { delivery, attempts } = await find(id)
-    return { ...describeDelivery(delivery), attempts: attempts.map(describeAttempt) }
+    return { ...describeDelivery(context, delivery), attempts: attempts.map(describeAttempt) }
   }
 
   return {
@@ -157,15 +158,21 @@ export function createDeliveries(context: Context) {
      */
     async list(filter: z.input<typeof deliveryFilter> = {}): Promise<Page<Delivery>> {
       const { cursor, limit, status, ...given } = parseInput(deliveryFilter, filter)
+      requireFailedStatus(status, given)
       const selection = await selectionFor(context, given)
+      const isAboutFailure = (given.dismissed ?? given.failedSince ?? given.failedUntil) !== undefined
       const rows = await store.listDeliveries({
         ...selection,
         // Only a failed delivery can be dismissed, so `dismissed: false` alone means the dead letters.
-        status: status ?? (given.dismissed === undefined ? undefined : 'failed'),
+        status: status ?? (isAboutFailure ? 'failed' : undefined),
         cursor: readCursor(cursor, readDeliveryId),
         limit: limit + 1,
       })
-      return toPage(rows.map(describeDelivery), limit, (delivery) => delivery.id)
+      return toPage(
+        rows.map((row) => describeDelivery(context, row)),
+        limit,
+        (delivery) => delivery.id,
+      )
     },
 
     /** With its attempts. */

@@ -85,8 +85,7 @@ export class Dispatcher {
     if (!this.#stopping && (await this.#lanes.loadSettings())) this.#wake()
     const plan = this.#stopping ? NOTHING_TO_CLAIM : this.#lanes.plan()
     await this.#formBatches(plan)
-    await this.#sortBySubject(plan)
-
+    const sorted = await this.#sortBySubject(plan)
     if (simple.length > 0 || plan.requests.length > 0) {
       // 3. Claim.
       const claimedAt = performance.now()
@@ -97,6 +96,12 @@ export class Dispatcher {
         this.#attempts.start(lane, claims, plan.generations.get(lane.endpoint) as number, claimedAt)
       }
       this.#activity += result.claims.length
+      // A subject's next delivery cannot be claimed until it is sorted, so that must not wait for the poll.
+      for (const { outcome } of simple) sorted.delete(outcome.endpoint)
+      for (const { endpoint } of plan.requests) {
+        const lane = this.#lanes.get(endpoint)
+        if (lane.needsSorting && !sorted.has(endpoint)) this.#lanes.hint(lane)
+      }
       // Lanes that were passed over may get the slots that went unused.
       if (plan.requests.length > 0 && this.#lanes.someAreWaiting) this.#wake()
     }
@@ -146,12 +151,15 @@ export class Dispatcher {
     }
   }
 
-  /** Makes the first delivery of each subject ready. An endpoint that gets no turn is taken out of the plan. */
-  async #sortBySubject(plan: ClaimPlan): Promise<void> {
+  /**
+   * Makes the first delivery of each subject ready, and returns the endpoints that it did so for. One that gets
+   * no turn is taken out of the plan.
+   */
+  async #sortBySubject(plan: ClaimPlan): Promise<Set<number>> {
     const lanes = plan.requests
       .map(({ endpoint }) => this.#lanes.get(endpoint))
       .filter((lane) => lane.needsSorting || lane.subjectsToRecheck.size > 0)
-    if (lanes.length === 0) return
+    if (lanes.length === 0) return new Set()
     const later = new Set(lanes.slice(SORTS_PER_ROUND).map((lane) => lane.endpoint))
     plan.requests = plan.requests.filter(({ endpoint }) => !later.has(endpoint))
     this.#hint([...later])
@@ -161,6 +169,7 @@ export class Dispatcher {
       lane.needsSorting = false
       if (await this.context.store.sortBySubject(lane.endpoint, subjects)) this.#hint([lane.endpoint])
     }
+    return new Set(lanes.slice(0, SORTS_PER_ROUND).map((lane) => lane.endpoint))
   }
 
   async #completeAndClaim(simple: Unrecorded[], { requests, maxBytes }: ClaimPlan): Promise<RoundResult> {
@@ -298,8 +307,12 @@ export class Dispatcher {
   start(): void {
     this.context.store.listen((endpoints) => this.#hint(endpoints))
     this.context.signals.on('poll', () => void this.#poll())
-    this.#timer = setInterval(() => void this.#poll(), Math.min(POLL_MS, this.context.settings.lease / 8))
-    void this.#poll()
+    const tick = () => {
+      this.#leases.tick()
+      void this.#poll()
+    }
+    this.#timer = setInterval(tick, Math.min(POLL_MS, this.context.settings.lease / 8))
+    tick()
   }
 
   /** Takes a hint, and returns the endpoints that this process may not be the one to serve. */

@@ -26,7 +26,7 @@ export class Lane {
   generation = 0
   /** Left to other processes, because of this one's role or its handlers. */
   foreign = false
-  /** How many of its 410s and timeouts are not yet stored. They change the endpoint, so it claims nothing meanwhile. */
+  /** How many of its 410s, pauses and timeouts are not yet stored. They change the endpoint, so it claims nothing meanwhile. */
   blockingOutcomes = 0
   /** By the injected clock. Set after a fault on our own side. */
   pausedUntil = 0

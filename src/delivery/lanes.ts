@@ -86,7 +86,7 @@ export class Lanes {
       const row = byEndpoint.get(lane.endpoint)
       lane.foreign = row !== undefined && !this.destinations.serves(row)
       try {
-        if (row?.disabledAt === null && row.deletedAt === null && !lane.foreign) {
+        if (row?.disabledAt === null && row.deletedAt === null && row.isOpen && !lane.foreign) {
           lane.destination = this.destinations.open(row)
           lane.owner = row.owner
           lane.needsSorting ||= row.orderBySubject === 1

@@ -1,6 +1,7 @@
 import type { Attempt } from '../attempts/attempt.js'
 import type { Context } from '../context.js'
 import type { Lease, Outcome } from '../store/records.js'
+import { deliveryId } from '../values/ids.js'
 
 /** An outcome that the store has not yet taken. */
 export interface Unrecorded {
@@ -17,6 +18,8 @@ export class LeaseTracker {
   readonly #open = new Set<Attempt>()
   readonly #unrecorded = new Set<Unrecorded>()
   #renewedAt = performance.now()
+  /** When the dispatcher's timer last ran. Undefined without `start`. */
+  #tickedAt: number | undefined
 
   constructor(private readonly context: Context) {}
 
@@ -41,6 +44,24 @@ export class LeaseTracker {
   /** Until this is called an outcome is kept, to be tried again. Recording one twice is harmless. */
   recorded(entries: readonly Unrecorded[]): void {
     for (const entry of entries) if (this.#unrecorded.delete(entry)) entry.afterRecording?.()
+  }
+
+  tick(): void {
+    this.reportStall()
+    this.#tickedAt = performance.now()
+  }
+
+  /** Leases are renewed on the event loop. If something has blocked it for longer than they last, this says so. */
+  reportStall(): void {
+    if (this.#tickedAt === undefined || this.#open.size === 0) return
+    const blockedMs = Math.round(performance.now() - this.#tickedAt)
+    if (blockedMs <= this.context.settings.lease) return
+    this.#tickedAt = performance.now()
+    const deliveries = [...this.#open].slice(0, 10).map(({ claim }) => deliveryId(claim))
+    this.context.logger.error(
+      { blockedMs, deliveries },
+      'the event loop was blocked for longer than the lease, so another process may have run these deliveries too; move long synchronous work to a worker thread, or raise lease',
+    )
   }
 
   interruptAll(): void {

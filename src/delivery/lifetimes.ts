@@ -7,11 +7,7 @@ import type { Context } from '../context.js'
 export type Lifetime = keyof typeof DEFAULT_LIFETIMES
 export const LIFETIMES = Object.keys(DEFAULT_LIFETIMES) as Lifetime[]
 
-/** In milliseconds: the longest of the declarations in force, or the default if there has never been one. */
+/** In milliseconds. It is never shorter than this process's own setting, even if that has not been renewed. */
 export async function lifetimeInForce({ store, settings }: Context, name: Lifetime): Promise<number> {
-  const declared = [
-    ...(await store.declaredContents(name)).map(Number),
-    ...(settings[name] ? [settings[name]] : []),
-  ]
-  return declared.length > 0 ? Math.max(...declared) : DEFAULT_LIFETIMES[name]
+  return Math.max(await store.storedLifetime(name, DEFAULT_LIFETIMES[name]), settings[name] ?? 0)
 }

@@ -23,6 +23,8 @@ function maintenanceTasks(context: Context): MaintenanceTask[] {
         const retention = await lifetimeInForce(context, 'retention')
         for (let from: string | undefined = ''; from !== undefined; yield)
           from = await store.deleteExpiredEvents(retention, from)
+        for (let from: number | undefined = 0; from !== undefined; yield)
+          from = await store.deleteUnusedCopyLists(retention, from)
         while (await store.deleteExpiredRecords(Math.max(retention, STATS_KEPT_MS))) yield
         for (let after: number | undefined = 0; after !== undefined; yield)
           after = await store.deleteForgottenEndpoints(after)

@@ -2,11 +2,15 @@ import type { AttemptResult } from '../attempts/attempt.js'
 import type { Context } from '../context.js'
 import { rateGapMs } from '../endpoints/stored-endpoint.js'
 import { HookwellError, messageOf, stackOf } from '../errors.js'
+import { MAX_PAUSE_MS } from '../store/operations/endpoint-rows.js'
 import type { Claim, NextStep, Outcome } from '../store/records.js'
 import { deliveryId } from '../values/ids.js'
 import { nameOf, ownerFields } from '../values/owner.js'
 import type { Destination } from './destinations.js'
 import { afterFailure, disableRule } from './retry-policy.js'
+
+const CONTENT_TOO_LARGE = 413
+const TOO_MANY_REQUESTS = 429
 
 type Tried = Extract<AttemptResult, { kind: 'tried' }>
 
@@ -29,6 +33,14 @@ export function outcomeOf(
   switch (result.kind) {
     case 'filtered':
       return { ...untried, next: { kind: 'filtered' } }
+    case 'unhandled': {
+      const fields = { endpoint: destination.row.id, delivery: deliveryId(claim), type: claim.type }
+      context.logger.warn(
+        fields,
+        'failed a delivery, as no version of its handler takes that type any longer',
+      )
+      return { ...untried, next: { kind: 'failed', reason: 'unhandled' } }
+    }
     case 'not_tried':
       if (result.ownFault)
         context.errors.report(
@@ -46,7 +58,7 @@ export function outcomeOf(
 
 /** Takes back work whose lease has ended. A pull that was not acknowledged counts as a failed attempt. */
 export async function recoverLeases({ store, settings, stats }: Context, only?: number): Promise<Outcome[]> {
-  const recovered = await store.recoverExpiredLeases({ defaultRetries: settings.retry.schedule.length, only })
+  const recovered = await store.recoverExpiredLeases({ defaultSchedule: settings.retry.schedule, only })
   for (const { owner, endpoint, number, attempt, next } of recovered) {
     if (attempt?.error !== 'timeout') continue
     const { durationMs, error } = attempt
@@ -75,9 +87,11 @@ function afterTrying(context: Context, destination: Destination, claim: Claim, r
 
   const { row, rules } = destination
   const failure = error && { error, statusCode, retryAfterMs, final }
-  const next: NextStep = failure
-    ? afterFailure(failure, claim.retryStep, rules, context.clock.chance?.() ?? Math.random())
-    : { kind: 'succeeded' }
+  // A batch that is too large is no fault of its events, so they go again at once, in smaller ones.
+  const batchTooLarge = statusCode === CONTENT_TOO_LARGE && (batch?.sent ?? 1) > 1
+  let next: NextStep = batchTooLarge ? released(claim).next : { kind: 'succeeded' }
+  if (failure && !batchTooLarge)
+    next = afterFailure(failure, claim.retryStep, rules, context.clock.chance?.() ?? Math.random())
   context.stats.attempt({
     owner: row.owner,
     endpoint: row.seq,
@@ -90,7 +104,18 @@ function afterTrying(context: Context, destination: Destination, claim: Claim, r
   if (error) logFailure(context, destination, claim, result, next)
   const { eventId, endpoint, lease } = claim
   const disable = failure ? disableRule(failure, rules) : undefined
-  return { eventId, endpoint, lease, attempt, next, disable, rejectedMembers: batch?.rejected }
+  const outcome: Outcome = {
+    eventId,
+    endpoint,
+    lease,
+    attempt,
+    next,
+    disable,
+    rejectedMembers: batch?.rejected,
+  }
+  if (batchTooLarge) return { ...outcome, batchTooLarge, unbatch: true }
+  const asksToWait = statusCode === TOO_MANY_REQUESTS && retryAfterMs
+  return asksToWait ? { ...outcome, pauseMs: Math.min(Math.ceil(retryAfterMs), MAX_PAUSE_MS) } : outcome
 }
 
 function logFailure(

@@ -1,4 +1,5 @@
 import type { Context } from '../context.js'
+import { messageOf } from '../errors.js'
 import type { Survey } from '../store/operations/survey.js'
 import { StepRunner } from './step-runner.js'
 
@@ -35,18 +36,27 @@ export class Poller {
       if (endpoints.length > 0) this.onWork(endpoints)
       return endpoints.length > 0
     }
-    if (survey.retriesDue) this.#due.add('retries', readying(store.readyDueRetries))
+    if (survey.retriesDue)
+      this.#due.add(
+        'retries',
+        readying(() => store.readyDueRetries()),
+      )
     if (survey.scheduledDue) this.#due.add('scheduled', readying(store.readyDueScheduled))
-    if (survey.hasTasks) {
-      this.#bulk.add('tasks', async () => {
-        const step = await store.runTaskStep().catch(async (error) => {
-          await store.postponeTask()
+    for (const task of survey.tasks) {
+      this.#bulk.add(task, async () => {
+        const step = await store.runTaskStep(task).catch(async (error) => {
+          await store.noteTaskFailure(task, messageOf(error))
           throw error
         })
         if (step) this.onWork(step.endpoints)
         return step !== undefined
       })
     }
+    for (const endpoint of survey.reordering)
+      this.#bulk.add(
+        `reorder ${endpoint}`,
+        readying(async () => ((await store.reorderStep(endpoint)) ? [endpoint] : [])),
+      )
     for (const owner of survey.ownersToFanOut) {
       this.#bulk.add(owner, async () => {
         const { endpoints, reached } = await store.fanOutStep(owner)

@@ -10,8 +10,10 @@ import {
   line,
   ownerFilter,
   paging,
+  time,
   timeRange,
 } from '../values/input.js'
+import { WAITING_FOR } from './waiting.js'
 
 const selection = {
   event: line(100).optional(),
@@ -21,6 +23,10 @@ const selection = {
   dismissed: flag
     .optional()
     .describe('False leaves only the dead letters: not dismissed, and with an endpoint that still exists.'),
+  failedSince: time
+    .optional()
+    .describe('Only those that failed from this time on, whenever their events were stored.'),
+  failedUntil: time.optional().describe('Only those that failed before this time.'),
   ...ownerFilter,
   ...timeRange,
 }
@@ -54,8 +60,12 @@ export const countView = z.object({ count: z.number() })
 
 export const taskView = z.object({
   id: z.string(),
-  status: z.enum(['running', 'finished']),
+  status: z.enum(['running', 'finished', 'failed']),
   done: z.number().describe('How many deliveries it has changed so far.'),
+  error: z
+    .string()
+    .nullable()
+    .describe('Why its latest step failed. After six tries of one step it has failed.'),
   createdAt: z.string(),
   finishedAt: z.string().nullable(),
 })
@@ -80,12 +90,7 @@ export const deliveryView = z.object({
   subject: z.string().nullable(),
   account: z.string().nullable(),
   status: z.enum(DELIVERY_STATUSES),
-  waitingFor: z
-    .enum(['retry', 'deliverAt', 'subject'])
-    .nullable()
-    .describe(
-      'Why an unfinished delivery cannot go yet: its next retry, its time, or an earlier event of its subject.',
-    ),
+  waitingFor: z.enum(WAITING_FOR).nullable().describe('Why an unfinished delivery cannot go yet.'),
   endpointDeleted: z.boolean(),
   failedReason: z.enum(FAILED_REASONS).nullable(),
   attemptCount: z.number(),

@@ -1,21 +1,23 @@
 import type { z } from 'zod'
 import type { Context } from '../context.js'
 import { invalidInput, notFound } from '../errors.js'
-import { type Change, mayReach } from '../store/command.js'
-import type { BulkInput, TaskInput, TaskRow } from '../store/operations/tasks.js'
+import { type Actor, type Change, mayReach } from '../store/command.js'
+import { type BulkInput, type TaskInput, type TaskRow, taskStatus } from '../store/operations/tasks.js'
 import { diffFields } from '../values/changes.js'
 import { isoTime, isoTimeOrNull } from '../values/duration.js'
 import { readDeliveryId, readId, timeOfId } from '../values/ids.js'
 import { parseInput } from '../values/input.js'
-import { selectionFor } from './deliveries.js'
+import { requireFailedStatus, selectionFor } from './deliveries.js'
 import { bulkRedeliverInput, dismissInput, type Task } from './schemas.js'
 
-const describeTask = ({ id, done, finishedAt }: TaskRow): Task => ({
-  id,
-  status: finishedAt === null ? 'running' : 'finished',
-  done,
-  createdAt: isoTime(timeOfId(id)),
-  finishedAt: isoTimeOrNull(finishedAt),
+const describeTask = (row: TaskRow, actor: Actor): Task => ({
+  id: row.id,
+  status: taskStatus(row),
+  done: row.done,
+  // The database's own words are for the operator.
+  error: row.error && (actor.owner ? 'A step failed. The sender can see why.' : row.error),
+  createdAt: isoTime(timeOfId(row.id)),
+  finishedAt: isoTimeOrNull(row.finishedAt),
 })
 
 /** Stores a task for the workers. `change` is its entry in the audit log. */
@@ -24,7 +26,7 @@ export async function startTask(
   input: TaskInput,
   change: Omit<Change, 'target'> & { target?: string },
 ): Promise<Task> {
-  const task = describeTask(await store.createTask(actor, input, change))
+  const task = describeTask(await store.createTask(actor, input, change), actor)
   signals.emit('poll')
   return task
 }
@@ -51,14 +53,18 @@ async function runBulk(
     if (!key) throw invalidInput(`ids.${index}`, 'is not the id of a delivery')
     return key
   })
+  requireFailedStatus(status, filters)
   const selection = await selectionFor(context, filters)
   // What was dismissed stays so, unless the caller names it or asks for it.
   const dismissed = keys && kind === 'redeliver' ? undefined : (filters.dismissed ?? false)
   const input: BulkInput = { ...selection, kind, status, keys, enable, dismissed }
   if (dryRun) return { count: await context.store.countForTask(input) }
 
-  const { since = null, until = null } = filters
-  const asked = { ...filters, since: isoTimeOrNull(since), until: isoTimeOrNull(until), status, enable, ids }
+  const times = (['since', 'until', 'failedSince', 'failedUntil'] as const).map((name) => [
+    name,
+    isoTimeOrNull(filters[name] ?? null),
+  ])
+  const asked = { ...filters, ...Object.fromEntries(times), status, enable, ids }
   const action = kind === 'dismiss' ? 'deliveries.dismissed' : 'deliveries.redelivered'
   const ofEndpoint =
     filters.endpoint && (await context.store.endpointById(filters.endpoint.toLowerCase()))?.owner
@@ -75,7 +81,7 @@ export function createBulkRecovery(context: Context) {
      * Sends again everything that matches, in a task that workers carry out in small steps.
      *
      * @example
-     * const task = await hooks.deliveries.redeliverAll({ status: 'failed', since: outageBegan, enable: true })
+     * const task = await hooks.deliveries.redeliverAll({ status: 'failed', failedSince: outageBegan, enable: true })
      */
     redeliverAll: (async (input: unknown) => {
       const given = parseInput(bulkRedeliverInput, input)
@@ -96,7 +102,7 @@ export function createTasks({ store, actor }: Context) {
       const id = readId('task', text)
       const row = id && (await store.taskById(id))
       if (!row || !mayReach(actor, row.owner)) throw notFound('task', String(text))
-      return describeTask(row)
+      return describeTask(row, actor)
     },
   }
 }

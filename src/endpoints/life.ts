@@ -53,8 +53,10 @@ export function createEndpointLife(context: Context) {
     /** Sends what was held and what failed in the streak, unless `replay` is false. */
     async enable(id: string, input: z.input<typeof enableInput> = {}): Promise<Endpoint> {
       const row = await findEndpoint(context, id)
-      let step = await store.acceptEnabling(actor, row, parseInput(enableInput, input).replay)
-      while (step) step = await store.enablingStep(row.seq, step, !actor.owner)
+      const accepted = await store.acceptEnabling(actor, row, parseInput(enableInput, input).replay)
+      for (let step = accepted?.first; accepted && step; )
+        step = await store.enablingStep(row.seq, step, accepted.askedAt)
+      while (await store.reorderStep(row.seq));
       signals.emit('changed', row.seq)
       signals.emit('work', [row.seq])
       return current(id)

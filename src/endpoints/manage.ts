@@ -4,7 +4,7 @@ import { HookwellError, invalidInput } from '../errors.js'
 import { finishFanOut } from '../events/fan-out.js'
 import { type EndpointRow, lastUpdateTime } from '../store/operations/endpoint-rows.js'
 import type { EndpointUpdate } from '../store/operations/endpoints.js'
-import type { QueuePlace } from '../store/operations/subjects.js'
+
 import { hasChanges } from '../values/changes.js'
 import { newId, readId } from '../values/ids.js'
 import { parseInput } from '../values/input.js'
@@ -55,17 +55,10 @@ export async function changeEndpoint(
     const resetPace = changes.rateLimit !== undefined
     const saved = await store.updateEndpoint(actor, row, { content, action, changes, resetPace })
     if (!saved) continue
-    if (changes.orderBy) await reorderBacklog(context, saved)
+    while (saved.reorderFrom && (await store.reorderStep(saved.seq)));
     signals.emit('changed', saved.seq)
     return saved
   }
-}
-
-/** Brings what is already queued into line with a new `orderBy`. */
-async function reorderBacklog({ store }: Context, { seq, orderBySubject }: EndpointRow): Promise<void> {
-  if (!orderBySubject) while (await store.sortBySubject(seq, []));
-  for (let place: QueuePlace | undefined = { state: 0, position: 0 }; place; )
-    place = await store.startOrdering(seq, place)
 }
 
 /** The tenant's `endpointDefaults`, for the fields that the caller left out and that apply to this kind. */
@@ -91,7 +84,7 @@ export async function createEndpoint(
   const { store, actor } = context
   requireCreatableFields(actor, input)
   const { tenant, source, kind, key = null, secret: givenSecret, ...given } = parseInput(endpointInput, input)
-  const owner = ownerInScope(context, { tenant, source })
+  const owner = await ownerInScope(context, { tenant, source })
   if (!owner) throw invalidInput('tenant', 'is required, unless source is given')
   requireKind(actor, kind, 'kind')
   KINDS[kind].checkNew?.(owner, given)
@@ -129,7 +122,7 @@ export function createEndpointManagement(context: Context) {
     async list(filter: z.input<typeof endpointFilter> = {}): Promise<Page<Endpoint>> {
       const { limit, cursor, status, failing, ...given } = parseInput(endpointFilter, filter)
       const after = readCursor(cursor, (text) => readId('ep', text))
-      const owner = ownerInScope(context, given)
+      const owner = await ownerInScope(context, given)
       const rows = await store.listEndpoints({ owner, status, failing, cursor: after, limit: limit + 1 })
       return toPage(rows.map(describe), limit, (endpoint) => endpoint.id)
     },
@@ -143,9 +136,8 @@ export function createEndpointManagement(context: Context) {
       if (actor.owner) await findEndpoint(context, id)
       requireChangeableFields(actor, input)
       const { ifUpdatedAt, ...changes } = parseInput(endpointUpdate, input)
-      let wasSetAlready = false
+
       const saved = await changeEndpoint(context, id, async (draft, row) => {
-        wasSetAlready = changes.orderBy === 'subject' && !!row.orderBySubject
         if (ifUpdatedAt !== undefined && ifUpdatedAt !== lastUpdateTime(row)) {
           throw new HookwellError('conflict', 'Someone else has changed this endpoint since it was read', {
             field: 'ifUpdatedAt',
@@ -157,8 +149,6 @@ export function createEndpointManagement(context: Context) {
         if (row.kind === 'handler' && draft.types !== row.types) draft.own.typesFromApi = true
         if (changes.transform) await context.sandbox.checkScript(row.owner, changes.transform)
       })
-      // The call may be a retry of one whose process died while it ordered the backlog.
-      if (wasSetAlready) await reorderBacklog(context, saved)
       return describe(saved)
     },
 

@@ -6,7 +6,7 @@ import type { Insertion, NewEvent } from '../store/records.js'
 import { createThrottle } from '../telemetry/logger.js'
 import { parseInput } from '../values/input.js'
 import type { JsonText } from '../values/json-text.js'
-import type { Owner } from '../values/owner.js'
+import { nameOf, tenantOwner } from '../values/owner.js'
 import { buildEvent } from './build-event.js'
 import { type BuiltEvent, createEventChecker } from './check-event.js'
 import { batchInput, eventInput, type Published } from './schemas.js'
@@ -76,8 +76,9 @@ export function createPublisher<Events>(context: Context): Publisher<Events> {
 
   const checker = createEventChecker(context)
 
+  // The store finds the tenant behind an alias as it inserts the event, so that a publish needs no lookup.
   const build = (input: z.output<typeof eventInput>, path = ''): BuiltEvent => ({
-    event: buildEvent(context, ownerInScope(context, input) as Owner, input, path),
+    event: buildEvent(context, tenantOwner(input.tenant), input, path),
     data: input.data,
     path,
   })
@@ -92,6 +93,11 @@ export function createPublisher<Events>(context: Context): Publisher<Events> {
         'tx',
         'a better-sqlite3 transaction cannot await, so use publishSync(event, { tx: db })',
       )
+    }
+    if (context.actor.owner) {
+      for (const named of new Set(built.map(({ event }) => event.owner)))
+        await ownerInScope(context, { tenant: nameOf(named) })
+      for (const { event } of built) event.owner = context.actor.owner
     }
     if (checker) await checker.check(built, options.tx)
     const events = built.map(({ event }) => event)

@@ -51,7 +51,7 @@ export function createEventQueries(context: Context) {
       const { limit, cursor, ...given } = parseInput(eventFilter, filter)
       const rows = await store.listEvents({
         ...given,
-        owner: ownerInScope(context, given),
+        owner: await ownerInScope(context, given),
         cursor: readCursor(cursor, (text) => readId('evt', text)),
         limit: limit + 1,
       })
@@ -73,7 +73,7 @@ export function createEventQueries(context: Context) {
       const { force } = parseInput(forceOption, options)
       const event = await findEvent(context, id)
       const left = await store.deleteEvent(context.actor, { id: event.id, owner: event.owner }, force)
-      await finishDeleting(() => store.purgeEvents([event.id], force), left)
+      await finishDeleting(() => store.purgeEvents([event.id], { force }), left)
       context.signals.emit('poll')
     },
   }

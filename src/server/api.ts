@@ -80,7 +80,7 @@ export function mountRoutes(app: Hono<AppEnv>, routes: readonly Route[], parts: 
         body,
         header: (name) => request.req.header(name),
         baseUrl: () => baseUrlOf(request, parts),
-        signal: () => request.req.raw.signal,
+        signal: () => clientGone(request),
       }
       if (!route.query) refuseFields(call.query, 'in the query')
       if (!route.body) refuseFields(call.body, 'in the body')
@@ -107,6 +107,25 @@ export function mountRoutes(app: Hono<AppEnv>, routes: readonly Route[], parts: 
       problemResponse(405, 'method_not_allowed', `This path takes ${allow}.`, { headers: { allow } }),
     )
   }
+}
+
+/**
+ * Aborts when the client has gone. A server that lets clients close half of a connection, as ours does, is told
+ * only that the client will send no more. That is all that an aborted `fetch` says too, so it counts as gone.
+ */
+function clientGone(request: Request<AppEnv>): AbortSignal {
+  const { incoming, outgoing } = request.env ?? {}
+  if (!incoming || !outgoing) return request.req.raw.signal
+  const { socket } = incoming
+  const gone = new AbortController()
+  const abort = () => gone.abort()
+  if (socket.readableEnded || socket.destroyed) abort()
+  socket.once('end', abort)
+  outgoing.once('close', () => {
+    socket.off('end', abort)
+    abort()
+  })
+  return gone.signal
 }
 
 function refuseFields(fields: object, where: string): void {

@@ -16,7 +16,7 @@ const MAX_POINTS = 1000
 
 export async function readStats(context: Context, filter: unknown): Promise<Stats> {
   const given = parseInput(statsFilter, filter)
-  const scope = await scopeOf(context, ownerInScope(context, given), given.endpoint)
+  const scope = await scopeOf(context, await ownerInScope(context, given), given.endpoint)
   const until = given.until ?? context.clock.now() + 1
   const from = given.since ?? until - DAY
   if (from > until) throw invalidInput('since', 'is after until')

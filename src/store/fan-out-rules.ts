@@ -1,3 +1,4 @@
+import { isSource, type Owner, SYSTEM_OWNER } from '../values/owner.js'
 import { matchesType, readList, type StoredList, withAccount } from '../values/routing.js'
 import { QueueState } from './queue-state.js'
 import type { EventMetadata } from './records.js'
@@ -58,3 +59,6 @@ export function queueEntry(endpoint: Pick<Subscriber, 'orderBySubject'>, event: 
   const stateWhenDue = orderKey === null ? QueueState.ready : QueueState.unsorted
   return { state: dueAt > now ? QueueState.scheduled : stateWhenDue, dueAt, orderKey }
 }
+
+/** A source's row must exist for its events to be stored. The system source's always does. */
+export const canBeDeleted = (owner: Owner) => isSource(owner) && owner !== SYSTEM_OWNER

@@ -57,6 +57,8 @@ export interface HealthChange {
   failures: number
   timingOut: number
   lastError: string | null
+  /** The event whose lease must still hold for `lastError` to be kept. Its text may have been erased meanwhile. */
+  lastErrorOf: string | null
   refundMs: number
 }
 
@@ -68,8 +70,8 @@ export interface OutcomeWrites {
 }
 
 /** Whether the outcome can share the claim's commit. The others need `recordOutcomes`, which can do more. */
-export const isSimpleOutcome = ({ next }: Outcome, batchId: string | null) =>
-  batchId === null && next.kind !== 'failed'
+export const isSimpleOutcome = ({ next, pauseMs }: Outcome, batchId: string | null) =>
+  batchId === null && next.kind !== 'failed' && !pauseMs
 
 export function outcomeWrites(outcomes: readonly Outcome[]): OutcomeWrites {
   const endings: Ending[] = []
@@ -106,7 +108,7 @@ export function outcomeWrites(outcomes: readonly Outcome[]): OutcomeWrites {
 
 function addToHealth(
   changes: Map<number, HealthChange>,
-  { endpoint, attempt, next, refundMs }: Outcome,
+  { eventId, endpoint, attempt, next, refundMs }: Outcome,
 ): void {
   const saysNothing = next.kind === 'released' || next.kind === 'filtered' || attempt === null
   if (saysNothing && !refundMs) return
@@ -119,6 +121,7 @@ function addToHealth(
       failures: 0,
       timingOut: 0,
       lastError: null,
+      lastErrorOf: null,
       refundMs: 0,
     }
     changes.set(endpoint, change)
@@ -132,12 +135,17 @@ function addToHealth(
     change.failures = 0
   } else {
     if (next.kind === 'failed') change.failures++
-    change.lastError = summarise(attempt)
+    change.lastError = JSON.stringify(summarise(attempt))
+    // A final failure is recorded only after its lease has been checked.
+    change.lastErrorOf = next.kind === 'retry' ? eventId : null
   }
 }
 
-function summarise({ startedAt, error, statusCode, response }: AttemptRecord): string {
-  return JSON.stringify({ at: isoTime(startedAt), error, statusCode, response: storableText(response, 500) })
+/** A failed attempt as an endpoint's `lastError` and a system event quote it. */
+export type ErrorSummary = ReturnType<typeof summarise>
+
+export function summarise({ startedAt, error, statusCode, response }: AttemptRecord) {
+  return { at: isoTime(startedAt), error, statusCode, response: storableText(response, 500) }
 }
 
 /**

@@ -61,6 +61,8 @@ export interface Insertion {
   ready: number[]
   /** Whether some deliveries are still to be made, by `fanOutStep`. */
   deferred: boolean
+  /** The events that were not stored, because their source has been deleted. */
+  orphans: string[]
 }
 
 export const ATTEMPT_ERRORS = [
@@ -86,6 +88,7 @@ export const FAILED_REASONS = [
   'held_expired',
   'skipped',
   'endpoint_deleted',
+  'unhandled',
 ] as const
 export type FailedReason = (typeof FAILED_REASONS)[number]
 
@@ -170,6 +173,10 @@ export interface Outcome extends DeliveryKey {
   rejectedMembers?: string[] | undefined
   /** Split the delivery's batch into single deliveries again. */
   unbatch?: boolean | undefined
+  /** The receiver refused the batch for its size, so later ones must be smaller. */
+  batchTooLarge?: boolean | undefined
+  /** The receiver asked for no requests at all for this long. */
+  pauseMs?: number | undefined
 }
 
 /** One round of the delivery loop: outcomes to record and work to claim, in one commit. */

@@ -45,6 +45,10 @@ export const locking = (clause: string) => new Sql((dialect) => (dialect === 'po
 export const byDialect = (spellings: Record<Dialect, Sql>) =>
   new Sql((dialect, bind) => spellings[dialect].write(dialect, bind))
 
+/** Text as a value for a column of bytes. */
+export const asBytes = (text: string) =>
+  byDialect({ sqlite: sql`cast(${text} as blob)`, postgres: sql`convert_to(${text}, 'UTF8')` })
+
 export function join(parts: readonly Sql[], separator: string): Sql {
   return new Sql((dialect, bind) => parts.map((part) => part.write(dialect, bind)).join(separator))
 }

@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Context } from '../context.js'
+import { type Context, tenantNamed } from '../context.js'
 import { reservedHeaders } from '../endpoints/connection.js'
 import { notFound } from '../errors.js'
 import { generateSecret } from '../signatures/signer.js'
@@ -10,8 +10,6 @@ import { pageFilter, parseInput, tenantName } from '../values/input.js'
 import { nameOf, tenantOwner } from '../values/owner.js'
 import { type Page, readCursor, toPage } from '../values/page.js'
 import { type Tenant, tenantInput } from './schemas.js'
-
-const ownerOf = (tenant: string) => tenantOwner(parseInput(tenantName, tenant, { name: 'tenant' }))
 
 export function describeTenant(row: TenantRow): Tenant {
   return {
@@ -38,6 +36,7 @@ const cursorOf = (tenant: Tenant) =>
 
 export function createTenants(context: Context) {
   const { store, actor, signals } = context
+  const ownerOf = (tenant: string) => tenantNamed(context, parseInput(tenantName, tenant, { name: 'tenant' }))
   return {
     /**
      * Creates the tenant's record, or replaces it. A tenant needs one only for a name, limits or defaults.
@@ -52,7 +51,7 @@ export function createTenants(context: Context) {
       if (signatures) reservedHeaders(context, { signatures }, { secret: generateSecret(), earlier: [] })
       const jsonOrNull = (value: object | undefined) =>
         value && Object.keys(value).length > 0 ? JSON.stringify(value) : null
-      const row = await store.putTenant(actor, ownerOf(tenant), {
+      const row = await store.putTenant(actor, await ownerOf(tenant), {
         name,
         metadata: jsonOrNull(metadata),
         maxEndpoints: limits?.endpoints ?? null,
@@ -64,7 +63,7 @@ export function createTenants(context: Context) {
     },
 
     async get(tenant: string): Promise<Tenant> {
-      const row = await store.tenantByOwner(ownerOf(tenant))
+      const row = await store.tenantByOwner(await ownerOf(tenant))
       if (!row) throw notFound('tenant', tenant)
       return describeTenant(row)
     },
@@ -78,7 +77,7 @@ export function createTenants(context: Context) {
 
     /** Erases everything of the tenant's, and ends its keys and portal tokens. If it is cut short, call it again. */
     async delete(tenant: string): Promise<void> {
-      const owner = ownerOf(tenant)
+      const owner = await ownerOf(tenant)
       await store.closeTenant(actor, owner)
       signals.emit('revoked')
       for (

@@ -40,7 +40,7 @@ export function testStore(store: Store, log: PublishLog): Store {
       if (closed) throw storeClosed()
       // In memory, the write is done by the time its promise is returned.
       void store.insertEvents(events, { retrying: false })
-      return { duplicates: log.note(events), retyped: [], ready: [], deferred: false }
+      return { duplicates: log.note(events), retyped: [], ready: [], deferred: false, orphans: [] }
     },
     // The success is recorded when the handler returns. better-sqlite3 refuses a promise in a transaction.
     completeIn: (tx) => ('query' in Object(tx) ? Promise.resolve(true) : true),

@@ -21,6 +21,8 @@ const FILTERS: Filters = [
   ...OWNER_FILTERS,
   ['--account <account>', 'only those that this account of a source received'],
   ...TIME_FILTERS,
+  ['--failed-since <time>', 'failed from this time on, whenever the event was stored'],
+  ['--failed-until <time>', 'failed before this time'],
 ]
 const DISMISSED: Filters[number] = [
   '--dismissed <true|false>',
@@ -118,7 +120,7 @@ const redeliver = bulkCommand('redeliver', [
     'after',
     example(
       'hookwell deliveries redeliver dlv_…',
-      'hookwell deliveries redeliver --status failed --since 2026-03-01T12:00:00Z --enable',
+      'hookwell deliveries redeliver --status failed --failed-since 2026-03-01T12:00:00Z --enable',
     ),
   )
   .action(async (id: string | undefined, { status }, command: Command) => {

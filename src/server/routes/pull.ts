@@ -1,4 +1,13 @@
-import { ackInput, ackView, pullInput, pullView } from '../../delivery/pull.js'
+import {
+  ackInput,
+  ackView,
+  extendInput,
+  extendView,
+  nackInput,
+  nackView,
+  pullInput,
+  pullView,
+} from '../../delivery/pull.js'
 import { bearerOf } from '../auth.js'
 import { type Call, json, route } from '../route.js'
 
@@ -28,5 +37,29 @@ export const pullRoutes = [
     statuses: { 200: 'How many receipts were good' },
     response: ackView,
     handle: async (call) => json(await call.hooks.ack(secretOf(call), call.body)),
+  }),
+  route({
+    name: 'nack',
+    method: 'POST',
+    path: '/v1/pull/nack',
+    summary: 'Hand pulled events back, to be offered again',
+    needs: 'pull',
+    forTenants: true,
+    body: nackInput,
+    statuses: { 200: 'How many receipts were good' },
+    response: nackView,
+    handle: async (call) => json(await call.hooks.nack(secretOf(call), call.body)),
+  }),
+  route({
+    name: 'extend',
+    method: 'POST',
+    path: '/v1/pull/extend',
+    summary: 'Keep pulled events for longer',
+    needs: 'pull',
+    forTenants: true,
+    body: extendInput,
+    statuses: { 200: 'How many receipts were good' },
+    response: extendView,
+    handle: async (call) => json(await call.hooks.extend(secretOf(call), call.body)),
   }),
 ]

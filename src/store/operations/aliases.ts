@@ -29,6 +29,22 @@ export function* ownerOfAlias(alias: string): Operation<Owner | undefined> {
   ))[0]
 }
 
+/**
+ * SQL for the tenant that an owner such as `tenant:app_1` stands for, or null if it is no alias. A tenant's own
+ * name comes first: release 0.2 let another take it as a uid.
+ */
+export const ownerBehind = (owner: string) => `(
+  select known.owner from hookwell.aliases as known
+  where scope = '' and alias = substr(${owner}, 8) and substr(${owner}, 1, 7) = 'tenant:'
+    and (select 1 from hookwell.tenants as tenant where tenant.owner = ${owner}) is null)`
+
+export function* ownerBehindName(named: Owner): Operation<Owner | undefined> {
+  const [owner] = yield* column<Owner | null>(
+    sql`select ${literal(ownerBehind('given.owner'))} from (select cast(${named} as text) as owner) as given`,
+  )
+  return owner ?? undefined
+}
+
 export function* addAlias(
   { scope, owner, target }: AliasTarget,
   kind: 'id' | 'uid',

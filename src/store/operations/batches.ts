@@ -1,10 +1,10 @@
 import { newId } from '../../values/ids.js'
-import { currentTime, type Operation, rows } from '../operation.js'
+import { column, currentTime, type Operation, rows } from '../operation.js'
 import { QueueState } from '../queue-state.js'
 import type { EventContent } from '../records.js'
-import { byDialect, sql } from '../sql.js'
-import { lockEndpoints } from './endpoint-rows.js'
-import { type QueueRow, READY, updateQueueRows } from './queue-rows.js'
+import { byDialect, type Sql, sql } from '../sql.js'
+import { type EndpointRow, lockEndpoints } from './endpoint-rows.js'
+import { LEASED, type QueueRow, READY, updateQueueRows, WAITING } from './queue-rows.js'
 
 /**
  * A batch is led by its first delivery, which is claimed, paced and retried like any other. The rest
@@ -31,10 +31,15 @@ export function* formBatches(requests: BatchRequest[]): Operation<{ endpoint: nu
   const filling = []
   const formed: QueueRow[] = []
   const current = requests.filter(({ endpoint, version }) => locked.get(endpoint)?.version === version)
-  for (const request of current) {
+  for (const asked of current) {
+    const { ordered, batchBytes } = locked.get(asked.endpoint) as EndpointRow
+    const request = { ...asked, maxBytes: Math.min(asked.maxBytes, batchBytes ?? asked.maxBytes) }
+    // In an ordered line, a batch must not reach past a delivery that waits for its retry or is under way.
+    const barrier = ordered ? yield* firstPositionAhead(request.endpoint) : undefined
     const candidates = yield* rows<Candidate>(sql`
       select *, (select data_offset from hookwell.events where id = event_id) as data_offset
       from hookwell.queue where state = ${READY} and endpoint = ${request.endpoint}
+        and position < ${barrier ?? Number.MAX_SAFE_INTEGER}
       order by position limit ${request.count * request.size}`)
     for (let count = 0; count < request.count && candidates.length > 0; count++) {
       const members = candidates.splice(0, lengthOfNextBatch(candidates, request))
@@ -50,6 +55,15 @@ export function* formBatches(requests: BatchRequest[]): Operation<{ endpoint: nu
   }
   yield* updateQueueRows({ batchId: 'text', state: 'bigint', bytes: 'bigint' }, formed)
   return filling
+}
+
+function* firstPositionAhead(endpoint: number): Operation<number | undefined> {
+  const firstIn = (state: Sql) => sql`
+    select (select position from hookwell.queue where state = ${state} and endpoint = ${endpoint} order by position limit 1) as position`
+  const [first] = yield* column<number | null>(
+    sql`select min(position) from (${firstIn(WAITING)} union all ${firstIn(LEASED)}) as heads`,
+  )
+  return first ?? undefined
 }
 
 /** A delivery may have been queued a little after this transaction began. */

@@ -11,8 +11,8 @@ import { lockEndpoint } from './endpoint-rows.js'
 /** How long a declaration that overlapped a different one outlives its process, so that a rollback misses nothing. */
 const OVERLAP_KEPT_MS = DAY
 
-export interface Declaration {
-  /** What it is about, such as `retention` or `handler:12`. */
+interface Declaration {
+  /** What it is about, such as `handler:12`. */
   topic: string
   content: string
 }
@@ -29,7 +29,8 @@ export interface Subscription {
   filter: Record<string, unknown> | null
 }
 
-export const handlerTopic = (endpoint: number) => `handler:${endpoint}`
+export const HANDLER_TOPIC = 'handler:'
+export const handlerTopic = (endpoint: number) => HANDLER_TOPIC + endpoint
 
 /** The different contents in force. The last one to stop stays in force until it is replaced. */
 function inForce(all: DeclarationRow[], now: number): string[] {
@@ -41,16 +42,8 @@ function inForce(all: DeclarationRow[], now: number): string[] {
 const rowsOf = (topic: string) =>
   rows<DeclarationRow>(sql`select * from hookwell.declarations where topic = ${topic}`)
 
-export function* declaredContents(topic: string): Operation<string[]> {
-  return inForce(yield* rowsOf(topic), yield* currentTime())
-}
-
 /** Makes or renews this process's declaration, and returns the contents that are then in force. */
-export function* declare(
-  process: number,
-  { topic, content }: Declaration,
-  aliveMs: number,
-): Operation<string[]> {
+function* declare(process: number, { topic, content }: Declaration, aliveMs: number): Operation<string[]> {
   const now = yield* currentTime()
   yield* lockName(topic)
   const all = yield* rowsOf(topic)

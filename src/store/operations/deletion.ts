@@ -4,7 +4,7 @@ import type { Owner } from '../../values/owner.js'
 import { type Actor, type Done, done } from '../command.js'
 import type { Remainder } from '../deletion-steps.js'
 import { anyRow, execute, firstRow, type Operation, rows } from '../operation.js'
-import { among, literal, locking, type Sql, sql } from '../sql.js'
+import { allOf, among, literal, locking, type Sql, sql } from '../sql.js'
 import { lockEndpoints } from './endpoint-rows.js'
 import {
   amongDeliveries,
@@ -14,6 +14,7 @@ import {
   queueRowsByKey,
   withinOneStep,
 } from './queue-rows.js'
+import { eraseCopies, responsesWhere } from './response-copies.js'
 import { wakeSubjects } from './subjects.js'
 
 // An event may have thousands of deliveries, so every step here is bounded by rows, and not by events.
@@ -50,8 +51,11 @@ export function* deleteEventsAndHistory(ids: string[], last: DeliveryKey | undef
   yield* execute(sql`delete from hookwell.events where id ${among(whole)}`)
 }
 
-/** One step of deleting events. Without `force` it refuses any that is unfinished. */
-export function* purgeEvents(ids: string[], force = true): Operation<Remainder> {
+/**
+ * One step of deleting events, with the copies of what their receivers answered. Without `force` it refuses any
+ * that is unfinished. `copies` may be false where everything that could hold one is being deleted too.
+ */
+export function* purgeEvents(ids: string[], { force = true, copies = true } = {}): Operation<Remainder> {
   const someQueued = () =>
     rows<QueueRow>(sql`
       select event_id, endpoint, batch_id, order_key from hookwell.queue where event_id ${among(ids)}
@@ -84,6 +88,11 @@ export function* purgeEvents(ids: string[], force = true): Operation<Remainder> 
   if (queued.length === LARGE_STEP_ROWS || removed.length < queued.length) return 'more'
 
   const last = yield* lastFinishedInStep(ids)
+  const inStep = allOf(
+    sql`event_id ${among(ids)}`,
+    last && sql`(event_id, endpoint) <= (${last.eventId}, ${last.endpoint})`,
+  )
+  if (copies) yield* eraseCopies(yield* responsesWhere(inStep))
   yield* deleteEventsAndHistory(ids, last)
   return last ? 'more' : 'none'
 }
@@ -98,5 +107,5 @@ export function* deleteEvent(
   { id, owner }: { id: string; owner: Owner },
   force: boolean,
 ): Operation<Done<Remainder>> {
-  return done(yield* purgeEvents([id], force), { action: 'event.deleted', target: id, owner })
+  return done(yield* purgeEvents([id], { force }), { action: 'event.deleted', target: id, owner })
 }

@@ -1,11 +1,13 @@
 import type { DeliveryKey } from '../../values/ids.js'
 import { isSource, type Owner } from '../../values/owner.js'
-import { column, firstRow, type Operation, rows } from '../operation.js'
+import { column, currentTime, firstRow, type Operation, rows } from '../operation.js'
 import { unpackAttempt } from '../outcome-writes.js'
 import type { AttemptRecord, FailedReason } from '../records.js'
 import { allOf, among, join, literal, type Sql, sql } from '../sql.js'
+import { HANDLER_TOPIC } from './declarations.js'
+import type { EndpointRow } from './endpoint-rows.js'
 import { storedWithin, type TimeRange } from './event-queries.js'
-import { ANY_STATE, amongDeliveries, keyText } from './queue-rows.js'
+import { ANY_STATE, amongDeliveries, keyText, LEASED, READY, WAITING } from './queue-rows.js'
 
 export const DELIVERY_STATUSES = ['pending', 'held', 'succeeded', 'failed', 'filtered'] as const
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number]
@@ -14,6 +16,12 @@ export interface DeliveryRow extends DeliveryKey {
   status: DeliveryStatus
   /** Its state in the queue, or null once it is finished. */
   state: number | null
+  position: number
+  retryStep: number | null
+  /** The declarations of a handler that have left it for another. */
+  declinedBy: string | null
+  /** For a pending delivery: how its endpoint stands. */
+  line?: Line | undefined
   failedReason: FailedReason | null
   attempts: number
   dueAt: number | null
@@ -45,6 +53,8 @@ export interface DeliverySelection extends TimeRange {
   account?: string | undefined
   /** False leaves only the dead letters: those that are not dismissed, and whose endpoint still exists. */
   dismissed?: boolean | undefined
+  failedSince?: number | undefined
+  failedUntil?: number | undefined
 }
 
 export interface DeliveryFilter extends DeliverySelection {
@@ -56,7 +66,8 @@ export interface DeliveryFilter extends DeliverySelection {
 // In this file and in tasks, `d` is a row of the queue or of the history.
 export const ofEndpoint = (field: string) =>
   sql`(select ${literal(field)} from hookwell.endpoints where seq = d.endpoint)`
-const ofEvent = (field: string) => sql`(select ${literal(field)} from hookwell.events where id = d.event_id)`
+export const ofEvent = (field: string) =>
+  sql`(select ${literal(field)} from hookwell.events where id = d.event_id)`
 const ofLastAttempt = (field: string) => sql`(select ${literal(field)} from hookwell.attempts
   where event_id = d.event_id and endpoint = d.endpoint and number = d.attempts)`
 
@@ -70,17 +81,50 @@ export function eventConditions({ eventId, type, account, ...range }: DeliverySe
   )
 }
 
-export function dismissalCondition(dismissed: boolean | undefined): Sql | undefined {
-  if (dismissed === undefined) return undefined
-  return dismissed
-    ? sql`dismissed_at is not null`
-    : sql`dismissed_at is null and ${ofEndpoint('deleted_at')} is null`
+/** The conditions that only a failed delivery can meet. */
+export function failureConditions({ dismissed, failedSince, failedUntil }: DeliverySelection): Sql {
+  return allOf(
+    dismissed === true && sql`dismissed_at is not null`,
+    dismissed === false && sql`dismissed_at is null and ${ofEndpoint('deleted_at')} is null`,
+    failedSince !== undefined && sql`finished_at >= ${failedSince}`,
+    failedUntil !== undefined && sql`finished_at < ${failedUntil}`,
+  )
 }
 
 const FINISHED_AS: Partial<Record<DeliveryStatus, Sql>> = {
   succeeded: sql`failed_reason is null and filtered is null`,
   failed: sql`failed_reason is not null`,
   filtered: sql`filtered is not null`,
+}
+
+/** An endpoint, with what it takes to say why its deliveries wait. */
+export interface Line extends EndpointRow {
+  now: number
+  leases: number
+  /** The position of its first delivery that is ready or waits for a retry. */
+  head: number | null
+  /** For a handler: whether any process that has it is running. */
+  isRunning: number | null
+}
+
+function* linesOf(endpoints: number[]): Operation<Map<number, Line>> {
+  if (endpoints.length === 0) return new Map()
+  const now = yield* currentTime()
+  const firstIn = (state: Sql) =>
+    sql`(select position from hookwell.queue where state = ${state} and endpoint = seq order by position limit 1)`
+  const lines = yield* rows<
+    Omit<Line, 'now' | 'head'> & { firstReady: number | null; firstRetry: number | null }
+  >(sql`
+    select *, (select count(*) from hookwell.queue where state = ${LEASED} and endpoint = seq) as leases,
+      ${firstIn(READY)} as first_ready, ${firstIn(WAITING)} as first_retry,
+      (select 1 from hookwell.declarations where topic = ${HANDLER_TOPIC} || seq and alive_until > ${now} limit 1) as is_running
+    from hookwell.endpoints where seq ${among([...new Set(endpoints)])}`)
+  return new Map(
+    lines.map(({ firstReady, firstRetry, ...line }) => {
+      const heads = [firstReady ?? [], firstRetry ?? []].flat()
+      return [line.seq, { ...line, now, head: heads.length > 0 ? Math.min(...heads) : null }]
+    }),
+  )
 }
 
 /** Reads the details of deliveries that have been chosen, in the order given. */
@@ -92,16 +136,17 @@ function* describe(keys: DeliveryKey[]): Operation<DeliveryRow[]> {
       ${ofEvent('subject')} as subject, ${ofEvent('account')} as account,
       ${ofLastAttempt('status_code')} as last_status_code, ${ofLastAttempt('error')} as last_error
     from (
-      select event_id, endpoint, attempts, batch_id, state, due_at, null as finished_at, null as failed_reason,
+      select event_id, endpoint, position, attempts, batch_id, state, retry_step, declined_by, due_at, null as finished_at, null as failed_reason,
         null as dismissed_at, null as last_attempt, manual,
         case when ${ofEndpoint('disabled_at')} is null then 'pending' else 'held' end as status
       from hookwell.queue as d where ${amongDeliveries(keys)}
       union all
-      select event_id, endpoint, attempts, batch_id, null, null, finished_at, failed_reason, dismissed_at, last_attempt, manual,
+      select event_id, endpoint, position, attempts, batch_id, null, null, null, null, finished_at, failed_reason, dismissed_at, last_attempt, manual,
         case when failed_reason is not null then 'failed' when filtered is null then 'succeeded' else 'filtered' end
       from hookwell.finished where ${amongDeliveries(keys, 'finished')}
     ) as d`)
-  const byKey = new Map(found.map((row) => [keyText(row), row]))
+  const lines = yield* linesOf(found.flatMap((row) => (row.status === 'pending' ? row.endpoint : [])))
+  const byKey = new Map(found.map((row) => [keyText(row), { ...row, line: lines.get(row.endpoint) }]))
   return keys.flatMap((key) => {
     const row = byKey.get(keyText(key))
     if (!row?.lastAttempt) return row ?? []
@@ -130,7 +175,7 @@ export function* listDeliveries(filter: DeliveryFilter): Operation<DeliveryRow[]
     ...(outcome || filter.dismissed ? [] : yield* listUnfinished(filter, range)),
     ...(status && !outcome
       ? []
-      : yield* listFinished(filter, allOf(range, outcome, dismissalCondition(filter.dismissed)))),
+      : yield* listFinished(filter, allOf(range, outcome, failureConditions(filter)))),
   ]
   return yield* describe(found.sort(newestFirst).slice(0, limit))
 }

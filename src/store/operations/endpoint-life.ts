@@ -1,4 +1,4 @@
-import { diffFields } from '../../values/changes.js'
+import { diffFields, nextUpdateTime } from '../../values/changes.js'
 import type { DeliveryKey } from '../../values/ids.js'
 import { type Actor, type Done, done } from '../command.js'
 import {
@@ -7,7 +7,6 @@ import {
   currentTime,
   execute,
   firstRow,
-  insertEvents,
   type Operation,
   rows,
 } from '../operation.js'
@@ -30,7 +29,7 @@ import {
   withinOneStep,
 } from './queue-rows.js'
 import { requeue } from './redelivery.js'
-import { deliveryFailed, endpointDisabled } from './system-events.js'
+import { deliveryFailed, endpointDisabled, raise } from './system-events.js'
 
 type EndpointRef = Pick<EndpointRow, 'seq' | 'id'>
 
@@ -44,12 +43,14 @@ export function* disableEndpoint(
   const before = yield* lockEndpointFor(actor, endpoint)
   const wasEnabled = before.disabledAt === null
   const lock = +(locked ?? before.locked)
-  if (!wasEnabled && lock === before.locked) return done(undefined)
+
   const after = (yield* firstRow<EndpointRow>(sql`
     update hookwell.endpoints set disabled_at = coalesce(disabled_at, ${now}),
-      disabled_reason = coalesce(disabled_reason, 'manual'), locked = ${lock}, version = version + 1
+      disabled_reason = coalesce(disabled_reason, 'manual'), locked = ${lock}, version = version + 1,
+      commanded_at = ${nextUpdateTime(before.commandedAt, now)}, enabling = 0
     where seq = ${before.seq} returning *`)) as EndpointRow
-  if (wasEnabled) yield* insertEvents([endpointDisabled(after, now)])
+  if (wasEnabled) yield* raise([endpointDisabled(after, now)])
+  else if (lock === before.locked && !before.enabling) return done(undefined)
   const shown = (row: EndpointRow) => ({ disabledReason: row.disabledReason, locked: row.locked === 1 })
   const changes = diffFields(shown(before), shown(after))
   return done(undefined, { action: 'endpoint.disabled', target: before.id, owner: before.owner, changes })
@@ -66,28 +67,32 @@ export type EnablingStep =
 
 export const RESET_SCHEDULES: EnablingStep = { phase: 'reset', state: QueueState.waiting, after: 0 }
 
-/** Returns the first step, or undefined if the endpoint is not disabled. */
+/** Returns the command's time and first step, or undefined if the endpoint is not disabled. */
 export function* acceptEnabling(
   actor: Actor,
   endpoint: EndpointRef,
   replay: boolean,
-): Operation<Done<EnablingStep | undefined>> {
-  const { id, owner, disabledAt, disabledReason } = yield* lockEndpointFor(actor, endpoint)
+): Operation<Done<{ askedAt: number; first: EnablingStep } | undefined>> {
+  const { seq, id, owner, disabledAt, disabledReason, commandedAt } = yield* lockEndpointFor(actor, endpoint)
   if (disabledAt === null) return done(undefined)
+  const askedAt = nextUpdateTime(commandedAt, yield* currentTime())
+  yield* execute(
+    sql`update hookwell.endpoints set commanded_at = ${askedAt}, enabling = 1 where seq = ${seq}`,
+  )
   const changes = diffFields({ disabledReason }, { replay })
   const first: EnablingStep = replay ? { phase: 'replay', after: '' } : { phase: 'skip' }
-  return done(first, { action: 'endpoint.enabled', target: id, owner, changes })
+  return done({ askedAt, first }, { action: 'endpoint.enabled', target: id, owner, changes })
 }
 
-/** Returns the next step, or undefined when it has ended. Only the operator may go past a lock. */
+/** Returns the next step, or undefined when it has ended or a command later than `askedAt` has overruled it. */
 export function* enablingStep(
   seq: number,
   step: EnablingStep,
-  mayUnlock: boolean,
+  askedAt: number,
 ): Operation<EnablingStep | undefined> {
   const now = yield* currentTime()
   const endpoint = yield* lockEndpoint(seq)
-  if (!endpoint || endpoint.disabledAt === null || (endpoint.locked && !mayUnlock)) return undefined
+  if (!endpoint || endpoint.disabledAt === null || endpoint.commandedAt > askedAt) return undefined
   if (step.phase === 'skip') return (yield* failUnsent(seq, { reason: 'skipped' })) ? step : RESET_SCHEDULES
   if (step.phase === 'replay') {
     const after = yield* requeueStreak(endpoint, step.after)
@@ -108,7 +113,8 @@ export function* enablingStep(
 
   yield* execute(sql`
     update hookwell.endpoints set disabled_at = null, disabled_reason = null, locked = 0, enabled_at = ${now},
-      failure_count = 0, failing_since = null, timing_out = 0, version = version + 1
+      failure_count = 0, failing_since = null, timing_out = 0, enabling = 0, paused_until = 0, batch_bytes = null,
+      version = version + 1
     where seq = ${seq}`)
   return undefined
 }
@@ -176,7 +182,7 @@ export function* failUnsent(seq: number, giveUp: GiveUp): Operation<boolean> {
   yield* applyOutcomeWrites(
     outcomeWrites(ended.map(({ eventId }) => ({ eventId, endpoint: seq, lease: null, attempt: null, next }))),
   )
-  yield* insertEvents(ended.flatMap((row) => deliveryFailed(endpoint, row, reason, now)))
+  yield* raise(ended.flatMap((row) => deliveryFailed(endpoint, row, reason)))
   return found.length === STEP_ROWS || leaders.length < found.length
 }
 

@@ -1,4 +1,5 @@
 import { forbidden, notFound } from '../../errors.js'
+import { HOUR } from '../../values/duration.js'
 import { timeOfId } from '../../values/ids.js'
 import type { Owner } from '../../values/owner.js'
 import type { StoredList } from '../../values/routing.js'
@@ -48,7 +49,28 @@ export interface EndpointRow {
   nextSendAt: number
   /** The latest failed attempt, as JSON. */
   lastError: string | null
+  /** Its receiver has asked for no requests until then. See `isPaused`. */
+  pausedUntil: number
+  /** The size to which its receiver has cut its batches, by refusing larger ones. */
+  batchBytes: number | null
+  /** Where `reorderStep` goes on. Nothing is claimed until it is null again. */
+  reorderFrom: string | null
+  /** When someone last asked to enable or disable it. It rises with each such command. */
+  commandedAt: number
+  /** Whether that command was to enable it, and has steps left. */
+  enabling: number
 }
+
+/** The longest that one `Retry-After` makes a whole endpoint wait. */
+export const MAX_PAUSE_MS = HOUR
+
+/** A pause that ends later than any can means that the clock has stepped back. */
+export const isPaused = ({ pausedUntil }: Pick<EndpointRow, 'pausedUntil'>, now: number) =>
+  pausedUntil > now && pausedUntil <= now + 2 * MAX_PAUSE_MS
+
+/** A condition on an endpoint's row: it is neither paused nor being reordered. */
+export const isOpenToClaims = (now: number) =>
+  sql`(reorder_from is null and paused_until not between ${now + 1} and ${now + 2 * MAX_PAUSE_MS})`
 
 export const lastUpdateTime = (row: EndpointRow) => row.updatedAt ?? timeOfId(row.id)
 

@@ -4,7 +4,8 @@ import { isSource, nameOf, type Owner } from '../../values/owner.js'
 import { type Actor, type Change, type Done, done } from '../command.js'
 import { anyRow, currentTime, firstRow, type Operation, rows } from '../operation.js'
 import { allOf, among, sql } from '../sql.js'
-import { type EndpointRow, lastUpdateTime, lockEndpointFor } from './endpoint-rows.js'
+import { type EndpointRow, isOpenToClaims, lastUpdateTime, lockEndpointFor } from './endpoint-rows.js'
+import { requestReordering } from './reordering.js'
 import { lockSource } from './sources.js'
 import { lockTenant } from './tenants.js'
 
@@ -90,11 +91,15 @@ export function* updateEndpoint(
   if (current.updatedAt !== read.updatedAt || current.declarations !== read.declarations)
     return done(undefined)
   if (!hasChanges(changes)) return done(current)
+  if (content.ordered > current.ordered || content.orderBySubject !== current.orderBySubject)
+    yield* requestReordering([read.seq])
   const saved = yield* firstRow<EndpointRow>(sql`
     update hookwell.endpoints set types = ${content.types}, channels = ${content.channels}, ordered = ${content.ordered},
       order_by_subject = ${content.orderBySubject}, settings = ${content.settings}, encrypted = ${content.encrypted},
       version = version + 1, updated_at = ${nextUpdateTime(lastUpdateTime(current), yield* currentTime())},
-      next_send_at = ${resetPace ? sql`0` : sql`next_send_at`}
+      next_send_at = ${resetPace ? sql`0` : sql`next_send_at`},
+      paused_until = ${changes.url ? sql`0` : sql`paused_until`},
+      batch_bytes = ${changes.url || changes.batch ? sql`null` : sql`batch_bytes`}
     where seq = ${read.seq} returning *`)
   return done(saved, { action, target: read.id, owner: read.owner, changes })
 }
@@ -104,11 +109,12 @@ export function endpointById(id: string): Operation<EndpointRow | undefined> {
   return firstRow<EndpointRow>(sql`select * from hookwell.endpoints where id = ${id}`)
 }
 
-export type EndpointWithLimit = EndpointRow & { tenantConcurrency: number | null }
+export type EndpointToServe = EndpointRow & { tenantConcurrency: number | null; isOpen: number }
 
-export function endpointsBySeq(seqs: number[]): Operation<EndpointWithLimit[]> {
-  return rows<EndpointWithLimit>(sql`
-    select *, (select concurrency from hookwell.tenants where owner = endpoint.owner) as tenant_concurrency
+export function* endpointsBySeq(seqs: number[]): Operation<EndpointToServe[]> {
+  return yield* rows<EndpointToServe>(sql`
+    select *, (select concurrency from hookwell.tenants where owner = endpoint.owner) as tenant_concurrency,
+      case when ${isOpenToClaims(yield* currentTime())} then 1 else 0 end as is_open
     from hookwell.endpoints as endpoint where seq ${among(seqs)}`)
 }
 

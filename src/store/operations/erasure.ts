@@ -39,7 +39,7 @@ export function* eraseEvents(owner: Owner): Operation<Remainder> {
   const ids = yield* column<string>(
     sql`select id from hookwell.events where owner = ${owner} order by id limit ${STEP_ROWS}`,
   )
-  const left = ids.length > 0 ? yield* purgeEvents(ids) : 'none'
+  const left = ids.length > 0 ? yield* purgeEvents(ids, { copies: false }) : 'none'
   return left === 'none' && ids.length === STEP_ROWS ? 'more' : left
 }
 
@@ -51,8 +51,11 @@ export function* eraseEvents(owner: Owner): Operation<Remainder> {
 export function* eraseEndpoints(owner: Owner): Operation<Remainder> {
   const ids = yield* column<string>(sql`
     select id from hookwell.endpoints where owner = ${owner} and deleted_at + 0 is not null order by id limit ${STEP_ROWS}`)
+  // The audit log knows the endpoints whose rows have already gone.
+  const forgotten = sql`select target from hookwell.audit where owner = ${owner} and action = 'endpoint.deleted'`
+  const subjects = ids.length === STEP_ROWS ? ids : [...ids, ...(yield* column<string>(forgotten))]
   const events = yield* column<string>(sql`
-    select id from hookwell.events where subject ${among(ids)} and subject is not null and owner || '' = ${SYSTEM_OWNER}
+    select id from hookwell.events where subject ${among(subjects)} and subject is not null and owner || '' = ${SYSTEM_OWNER}
     limit ${STEP_ROWS}`)
   if (events.length > 0) return (yield* purgeEvents(events)) === 'blocked' ? 'blocked' : 'more'
   yield* execute(sql`

@@ -5,7 +5,7 @@ import { deleteApiKey, insertApiKey, listApiKeys, liveApiKey, touchApiKey } from
 import { deleteExpiredAudit, listAudit, noteAction } from './audit.js'
 import { batchMembers, formBatches } from './batches.js'
 import { deleteEventType, eventTypeByName, listEventTypes, putEventType } from './catalogue.js'
-import { declare, declaredContents, declareHandler, endDeclarations } from './declarations.js'
+import { declareHandler, endDeclarations } from './declarations.js'
 import { deleteEvent, purgeEvents } from './deletion.js'
 import { deliveryByKey, listDeliveries } from './delivery-queries.js'
 import { encryptedUnderOtherKeys, replaceEncrypted } from './encrypted-values.js'
@@ -21,18 +21,21 @@ import { createEndpoints, endpointById, endpointsBySeq, listEndpoints, updateEnd
 import { closeEndpoints, closeTenant, eraseEndpoints, eraseEvents, eraseRecords } from './erasure.js'
 import { eventById, eventsById, listEvents } from './event-queries.js'
 import { fanOutStep, lastDeferred } from './fan-out.js'
-import { markRunningAlone, recoverExpiredLeases, renewLeases } from './leases.js'
+import { handBack, markRunningAlone, recoverExpiredLeases, renewLeases } from './leases.js'
+import { declareLifetimes, storedLifetime } from './lifetimes.js'
 import { initMeta, readMeta, tryAcquireTask, writeMeta } from './meta.js'
 import { recordOutcomes, reviewEndpoints } from './outcomes.js'
 import { deletePortalTokens, insertPortalToken, livePortalToken } from './portal-tokens.js'
 import { failedDeliveriesOf, redeliver, replayRange } from './redelivery.js'
+import { reorderStep } from './reordering.js'
+import { deleteUnusedCopyLists } from './response-copies.js'
 import { deleteExpiredEvents, deleteExpiredRecords, deleteForgottenEndpoints } from './retention.js'
 import { sourceOperations } from './sources.js'
 import { addCounts, queueSnapshot, sumCounts } from './stats.js'
-import { repairSubjects, sortBySubject, startOrdering } from './subjects.js'
+import { repairSubjects, sortBySubject } from './subjects.js'
 import { endpointsToPull, readyDueRetries, readyDueScheduled, surveyQueue } from './survey.js'
 import { svixOperations } from './svix.js'
-import { countForTask, createTask, postponeTask, runTaskStep, taskById } from './tasks.js'
+import { countForTask, createTask, noteTaskFailure, runTaskStep, taskById } from './tasks.js'
 import { allowMail, concurrencyLimits, listTenants, putTenant, tenantByOwner } from './tenants.js'
 
 /** The changes that someone asks for. Each takes an actor, and is written to the audit log: see `runCommand`. */
@@ -68,29 +71,31 @@ const operations = {
     renewLeases,
     recoverExpiredLeases,
     markRunningAlone,
+    handBack,
     readyDueRetries,
     readyDueScheduled,
     fanOutStep,
     formBatches,
     sortBySubject,
-    startOrdering,
+    reorderStep,
     repairSubjects,
     enablingStep,
     failUnsent,
     replayRange,
     runTaskStep,
-    postponeTask,
+    noteTaskFailure,
     purgeEvents,
     deleteExpiredEvents,
     deleteExpiredRecords,
     deleteExpiredAudit,
     deleteForgottenEndpoints,
+    deleteUnusedCopyLists,
     ...sourceOperations.write,
     closeEndpoints,
     eraseEvents,
     eraseEndpoints,
     eraseRecords,
-    declare,
+    declareLifetimes,
     declareHandler,
     endDeclarations,
     allowMail,
@@ -122,7 +127,7 @@ const operations = {
     eventTypeByName,
     livePortalToken,
     liveApiKey,
-    declaredContents,
+    storedLifetime,
     readMeta,
     encryptedUnderOtherKeys,
   },

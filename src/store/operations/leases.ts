@@ -10,7 +10,10 @@ import {
   LEASED,
   leaseHasEnded,
   type QueueRow,
+  queueRowsByKey,
+  READY,
   STEP_ROWS,
+  WAITING,
   withinOneStep,
 } from './queue-rows.js'
 
@@ -40,8 +43,8 @@ export function* renewLeases(leases: Lease[], leaseMs: number): Operation<number
 export const SUSPECT_AFTER_INTERRUPTIONS = 2
 
 export interface Recovery {
-  /** How many retries a pull endpoint has if it has no schedule of its own. */
-  defaultRetries: number
+  /** For a pull endpoint that has no schedule of its own. */
+  defaultSchedule: readonly number[]
   /** Look at this endpoint only. */
   only?: number | undefined
 }
@@ -50,7 +53,7 @@ export interface Recovery {
 type Recovered = Outcome & { owner: Owner; number: number }
 
 /** Takes back the work of processes that died or froze, and of pulls that were not acknowledged. */
-export function* recoverExpiredLeases({ defaultRetries, only }: Recovery): Operation<Recovered[]> {
+export function* recoverExpiredLeases({ defaultSchedule, only }: Recovery): Operation<Recovered[]> {
   const now = yield* currentTime()
   const expired = allOf(
     sql`state = ${LEASED} and ${leaseHasEnded(now)}`,
@@ -67,9 +70,10 @@ export function* recoverExpiredLeases({ defaultRetries, only }: Recovery): Opera
 
   const outcomes = withinOneStep(abandoned).map((row) => {
     const endpoint = endpoints.get(row.endpoint) as EndpointRow
-    const retries =
-      endpoint.kind === 'pull' && (JSON.parse(endpoint.settings).retry?.schedule?.length ?? defaultRetries)
-    const outcome = retries === false ? interrupted(row, endpoint, now) : unacknowledged(row, retries, now)
+    const outcome =
+      endpoint.kind === 'pull'
+        ? unacknowledged(row, JSON.parse(endpoint.settings).retry?.schedule ?? defaultSchedule, now)
+        : interrupted(row, endpoint, now)
     return { ...outcome, owner: endpoint.owner, number: row.attempts + 1 }
   })
   if (outcomes.length > 0) yield* recordOutcomes(outcomes)
@@ -92,7 +96,7 @@ function interrupted(row: QueueRow, { kind }: EndpointRow, now: number): Outcome
   return { eventId, endpoint, lease, attempt, next: { kind: 'released', interruptions } }
 }
 
-function unacknowledged(row: QueueRow, retries: number, now: number): Outcome {
+function unacknowledged(row: QueueRow, schedule: readonly number[], now: number): Outcome {
   const { eventId, endpoint, lease } = row
   const attempt = attemptOf(
     row,
@@ -100,11 +104,25 @@ function unacknowledged(row: QueueRow, retries: number, now: number): Outcome {
     'timeout',
     'It was pulled, and not acknowledged before its lease ended.',
   )
-  const next =
-    row.retryStep < retries
-      ? ({ kind: 'retry', waitMs: 0 } as const)
-      : ({ kind: 'failed', reason: 'exhausted' } as const)
-  return { eventId, endpoint, lease, attempt, next }
+  const scheduled = schedule[row.retryStep]
+  if (scheduled === undefined)
+    return { eventId, endpoint, lease, attempt, next: { kind: 'failed', reason: 'exhausted' } }
+  // One lapse is usually a consumer that restarted, so it costs no wait. Later waits count from the lease's end.
+  const dueAt = row.retryStep === 0 ? now : Math.min(now, row.leaseUntil ?? now) + scheduled
+  return { eventId, endpoint, lease, attempt, next: { kind: 'retry', waitMs: Math.max(0, dueAt - now) } }
+}
+
+/** Ends leases with nothing logged and no retry spent. Returns how many of them still held. */
+export function* handBack(leases: Lease[], delayMs: number): Operation<number> {
+  const now = yield* currentTime()
+  yield* lockEndpoints(leases.map((lease) => lease.endpoint))
+  const tokens = new Set(leases.map((lease) => `${keyText(lease)}:${lease.lease}`))
+  const held = (yield* queueRowsByKey(leases)).filter((row) => tokens.has(`${keyText(row)}:${row.lease}`))
+  yield* execute(sql`
+    update hookwell.queue set state = ${delayMs > 0 ? WAITING : READY}, due_at = ${now + delayMs},
+      worker = null, lease = null, leased_at = null, lease_until = null
+    where ${amongDeliveries(held)}`)
+  return held.length
 }
 
 /** Counts an interruption in advance, since a process that dies cannot. A recorded outcome takes it back. */

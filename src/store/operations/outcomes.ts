@@ -1,11 +1,11 @@
 import { SYSTEM, writeAuditEntries } from '../command.js'
-import { applyOutcomeWrites, currentTime, firstRow, insertEvents, type Operation } from '../operation.js'
+import { applyOutcomeWrites, currentTime, execute, firstRow, type Operation } from '../operation.js'
 import { outcomeWrites } from '../outcome-writes.js'
 import { QueueState } from '../queue-state.js'
 import type { DisableRule, Outcome } from '../records.js'
 import { sql } from '../sql.js'
 import { failUnsent } from './endpoint-life.js'
-import { type EndpointRow, lockEndpoints } from './endpoint-rows.js'
+import { type EndpointRow, isPaused, lockEndpoints } from './endpoint-rows.js'
 import {
   dissolveBatches,
   followersOf,
@@ -14,7 +14,8 @@ import {
   queueRowsByKey,
   updateQueueRows,
 } from './queue-rows.js'
-import { deliveryFailed, endpointDisabled } from './system-events.js'
+import { type Copies, noteCopies } from './response-copies.js'
+import { deliveryFailed, endpointDisabled, raise } from './system-events.js'
 
 export interface Recorded {
   /** The outcomes whose leases still held. The others changed no delivery. */
@@ -28,7 +29,6 @@ export interface Recorded {
  * batch's followers share their leader's outcome, failures raise system events, and endpoints are disabled.
  */
 export function* recordOutcomes(outcomes: Outcome[]): Operation<Recorded> {
-  const now = yield* currentTime()
   const before = yield* lockEndpoints(outcomes.map((outcome) => outcome.endpoint))
   const leaders = new Map((yield* queueRowsByKey(outcomes)).map((row) => [keyText(row), row]))
   const followers = new Map<string | null, QueueRow[]>()
@@ -39,6 +39,7 @@ export function* recordOutcomes(outcomes: Outcome[]): Operation<Recorded> {
   const held: Outcome[] = []
   const forEachRow: (Outcome & { attempts: number })[] = []
   const toDissolve: string[] = []
+  const copies: Copies[] = []
   for (const given of outcomes) {
     const leader = leaders.get(keyText(given))
     if (!leader || leader.lease !== given.lease) {
@@ -48,24 +49,53 @@ export function* recordOutcomes(outcomes: Outcome[]): Operation<Recorded> {
       continue
     }
     leaders.delete(keyText(given))
-    const outcome = before.get(given.endpoint)?.deletedAt === null ? given : forDeletedEndpoint(given)
+    const endpoint = before.get(given.endpoint)
+    const outcome =
+      endpoint?.deletedAt === null ? yield* obeyReceiver(endpoint, given, leader) : forDeletedEndpoint(given)
     held.push(outcome)
-    forEachRow.push(...(yield* spreadOverBatch(outcome, leader, followers.get(leader.batchId) ?? [])))
+    const members = yield* spreadOverBatch(outcome, leader, followers.get(leader.batchId) ?? [])
+    forEachRow.push(...members)
+    if (members.length > 1 && outcome.attempt?.response)
+      copies.push({
+        ...outcome.attempt,
+        endpoint: leader.endpoint,
+        holders: members.map(({ eventId }) => eventId),
+      })
     if (outcome.unbatch && leader.batchId) toDissolve.push(leader.batchId)
   }
   yield* applyOutcomeWrites(outcomeWrites(forEachRow))
   yield* dissolveBatches(toDissolve)
+  yield* noteCopies(copies)
 
   const failures = held.filter(({ attempt, next }) => attempt?.error || next.kind === 'failed')
   if (failures.length === 0) return { held, disabled: [] }
   const endpoints = yield* lockEndpoints(failures.map((outcome) => outcome.endpoint))
-  yield* insertEvents(
+  yield* raise(
     forEachRow.flatMap(({ next, ...row }) => {
       const endpoint = endpoints.get(row.endpoint)
-      return endpoint && next.kind === 'failed' ? deliveryFailed(endpoint, row, next.reason, now) : []
+      return endpoint && next.kind === 'failed' ? deliveryFailed(endpoint, row, next.reason) : []
     }),
   )
   return { held, disabled: yield* disableWhereDue(endpoints, failures) }
+}
+
+/** Stores what the answer asks of the whole endpoint, in its row and in `endpoint`: to wait, or to send less. */
+function* obeyReceiver(endpoint: EndpointRow, outcome: Outcome, leader: QueueRow): Operation<Outcome> {
+  if (outcome.batchTooLarge) {
+    endpoint.batchBytes = Math.min(leader.bytes >> 1, endpoint.batchBytes ?? leader.bytes)
+    yield* execute(
+      sql`update hookwell.endpoints set batch_bytes = ${endpoint.batchBytes} where seq = ${endpoint.seq}`,
+    )
+  }
+  if (!outcome.pauseMs) return outcome
+  const now = yield* currentTime()
+  const wasPaused = isPaused(endpoint, now)
+  endpoint.pausedUntil = Math.max(now + outcome.pauseMs, wasPaused ? endpoint.pausedUntil : 0)
+  yield* execute(
+    sql`update hookwell.endpoints set paused_until = ${endpoint.pausedUntil}, version = version + 1 where seq = ${endpoint.seq}`,
+  )
+  // The others that were under way beside the first to be turned away spend no retry.
+  return wasPaused ? { ...outcome, next: { kind: 'released', interruptions: null } } : outcome
 }
 
 /** A deleted endpoint gets no further attempt. */
@@ -111,7 +141,7 @@ function* disableWhereDue(
     disabled.set(endpoint, saved as EndpointRow)
   }
   const all = [...disabled.values()]
-  yield* insertEvents(all.map((endpoint) => endpointDisabled(endpoint, now)))
+  yield* raise(all.map((endpoint) => endpointDisabled(endpoint, now)))
   yield* writeAuditEntries(
     SYSTEM,
     all.map(({ id, owner, disabledReason }) => ({

@@ -1,5 +1,5 @@
 import type { DeliveryKey } from '../../values/ids.js'
-import { execute, type Operation, rows } from '../operation.js'
+import { currentTime, execute, type Operation, rows } from '../operation.js'
 import { QueueState } from '../queue-state.js'
 import { among, byDialect, columnName, literal, locking, type Sql, selectRows, sql } from '../sql.js'
 
@@ -107,11 +107,16 @@ export function withinOneStep<Row extends Pick<QueueRow, 'batchId'>>(leaders: Ro
   return end === -1 ? leaders : leaders.slice(0, end)
 }
 
-/** Splits batches into single deliveries that are ready, and that nobody holds. */
+/** The state of a delivery that nothing holds back any longer. One that had failed still waits for its retry. */
+export function* unblockedState(): Operation<Sql> {
+  return sql`case when retry_step > 0 and due_at > ${yield* currentTime()} then ${WAITING} else ${READY} end`
+}
+
+/** Splits batches into single deliveries that nobody holds. */
 export function* dissolveBatches(batchIds: readonly string[]): Operation<void> {
   if (batchIds.length === 0) return
   yield* execute(sql`
-    update hookwell.queue set batch_id = null, state = ${READY}, worker = null, lease = null, leased_at = null,
+    update hookwell.queue set batch_id = null, state = ${yield* unblockedState()}, worker = null, lease = null, leased_at = null,
       lease_until = null, bytes = coalesce((select length(body) from hookwell.events where id = event_id), 0)
     where batch_id ${among(batchIds)} and batch_id is not null`)
 }

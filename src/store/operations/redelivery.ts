@@ -2,7 +2,7 @@ import { HookwellError } from '../../errors.js'
 import type { DeliveryKey } from '../../values/ids.js'
 import { matchesType } from '../../values/routing.js'
 import { type Actor, type Change, type Done, done, mayReach } from '../command.js'
-import { orderKeyOf, subscriberOf, subscribes } from '../fan-out-rules.js'
+import { subscriberOf, subscribes } from '../fan-out-rules.js'
 import { column, currentTime, execute, type Operation, rows } from '../operation.js'
 import { unpackAttempt } from '../outcome-writes.js'
 import { QueueState } from '../queue-state.js'
@@ -18,7 +18,7 @@ import {
   STEP_ROWS,
   updateQueueRows,
 } from './queue-rows.js'
-import { yieldTurns } from './subjects.js'
+import { requestReordering } from './reordering.js'
 import { joinLine } from './survey.js'
 
 type FinishedRow = DeliveryKey & {
@@ -82,15 +82,19 @@ export function* requeue(
     }
   })
   yield* enqueue(deliveries, { manual: true })
-  if (keepPlace) {
-    const keyed = deliveries.filter(
-      ({ event, endpoint }) => endpoint.orderBySubject && event.subject !== null,
-    )
-    yield* yieldTurns(
-      keyed.map(({ event, endpoint }) => ({ endpoint: endpoint.seq, orderKey: orderKeyOf(event) })),
-    )
-  }
+  const receivers = [...new Set(deliveries.map(({ endpoint }) => endpoint))]
+  yield* endPauses(receivers.filter((row) => row.pausedUntil > 0).map(({ seq }) => seq))
+  if (keepPlace)
+    yield* requestReordering(receivers.flatMap((row) => (row.ordered || row.orderBySubject ? row.seq : [])))
   return deliveries.length
+}
+
+/** Someone who sends by hand knows better than the receiver's last `Retry-After`. */
+function* endPauses(endpoints: number[]): Operation<void> {
+  if (endpoints.length > 0)
+    yield* execute(
+      sql`update hookwell.endpoints set paused_until = 0 where seq ${among(endpoints)} and paused_until > 0`,
+    )
 }
 
 /** Makes unfinished deliveries due now, with the rest of their batches. The caller holds the endpoints' locks. */
@@ -114,6 +118,7 @@ export function* hasten(unfinished: QueueRow[]): Operation<void> {
     })),
   )
   yield* joinLine(idle.filter((row) => row.state === QueueState.scheduled))
+  yield* endPauses([...new Set(unfinished.map(({ endpoint }) => endpoint))])
 }
 
 /**

@@ -1,5 +1,6 @@
 import { DAY } from '../../values/duration.js'
 import { eventIdFloor } from '../../values/ids.js'
+import { SYSTEM_OWNER } from '../../values/owner.js'
 import { column, currentTime, execute, type Operation, rows } from '../operation.js'
 import { metadataOf } from '../records.js'
 import { allOf, among, locking, sql } from '../sql.js'
@@ -59,6 +60,9 @@ export function* deleteForgottenEndpoints(after: number): Operation<number | und
   const unused = allOf(
     sql`(select 1 from hookwell.finished where endpoint = seq limit 1) is null`,
     sql`(select 1 from hookwell.queue where ${ANY_STATE} and endpoint = seq order by state, position limit 1) is null`,
+    // Erasing a tenant finds the system events that name it through its endpoints.
+    sql`(select 1 from hookwell.events as event where subject = hookwell.endpoints.id and subject is not null
+      and event.owner || '' = ${SYSTEM_OWNER} limit 1) is null`,
   )
   const removed = yield* column<number>(
     sql`delete from hookwell.endpoints where seq ${among(page)} and ${unused} returning seq`,

@@ -1,18 +1,15 @@
-import { orderKeyOf } from '../fan-out-rules.js'
-import { currentTime, execute, firstRow, type Operation, rows } from '../operation.js'
+import { execute, firstRow, type Operation, rows } from '../operation.js'
 import { QueueState } from '../queue-state.js'
 import { locking, type Sql, selectRows, sql } from '../sql.js'
 import { lockEndpoint } from './endpoint-rows.js'
 import {
-  ANY_STATE,
   amongDeliveries,
   BLOCKED,
   LARGE_STEP_ROWS,
   type QueueRow,
-  READY,
   STEP_ROWS,
   UNSORTED,
-  updateQueueRows,
+  unblockedState,
   WAITING,
 } from './queue-rows.js'
 
@@ -29,17 +26,13 @@ function* setState(state: Sql, changed: KeyedRow[]): Operation<void> {
     yield* execute(sql`update hookwell.queue set state = ${state} where ${amongDeliveries(changed)}`)
 }
 
-/** The state of a delivery whose turn has come. One that had failed before it was blocked still waits for its retry. */
-function* unblockedState(): Operation<Sql> {
-  return sql`case when retry_step > 0 and due_at > ${yield* currentTime()} then ${WAITING} else ${READY} end`
-}
-
 /**
  * Sorts an endpoint's oldest unsorted deliveries into ready and blocked. `recheck` names further subjects
  * whose first delivery may have ended. Returns whether there may be more to sort.
  */
 export function* sortBySubject(seq: number, recheck: string[]): Operation<boolean> {
   const endpoint = yield* lockEndpoint(seq)
+  if (endpoint?.reorderFrom) return false
   if (!endpoint?.orderBySubject) return yield* stopOrdering(seq)
   const unsorted = yield* rows<KeyedRow>(sql`
     select ${KEYED_COLUMNS} from hookwell.queue where state = ${UNSORTED} and endpoint = ${seq}
@@ -88,8 +81,8 @@ export function* sortBySubject(seq: number, recheck: string[]): Operation<boolea
   return unsorted.length === LARGE_STEP_ROWS
 }
 
-/** Frees what was queued while the endpoint was still ordered by subject. */
-function* stopOrdering(seq: number): Operation<boolean> {
+/** Frees some of what was queued while the endpoint was ordered by subject. Returns whether there may be more. */
+export function* stopOrdering(seq: number): Operation<boolean> {
   const held = yield* rows<KeyedRow>(sql`
     select ${KEYED_COLUMNS} from hookwell.queue where state in (${BLOCKED}, ${UNSORTED}) and endpoint = ${seq}
     order by state, position limit ${LARGE_STEP_ROWS}`)
@@ -98,34 +91,6 @@ function* stopOrdering(seq: number): Operation<boolean> {
     sql`update hookwell.queue set state = ${yield* unblockedState()}, order_key = null where ${amongDeliveries(held)}`,
   )
   return held.length === LARGE_STEP_ROWS
-}
-
-export interface QueuePlace {
-  state: number
-  position: number
-}
-
-/** One step of ordering what was queued before `orderBy` was set. Returns where to go on from. */
-export function* startOrdering(seq: number, after: QueuePlace): Operation<QueuePlace | undefined> {
-  if (!(yield* lockEndpoint(seq))?.orderBySubject) return undefined
-  const queued = yield* rows<QueueRow & { subject: string | null; account: string | null }>(sql`
-    select *, (select subject from hookwell.events where id = event_id) as subject,
-      (select account from hookwell.events where id = event_id) as account
-    from hookwell.queue where state = ${after.state} and ${ANY_STATE} and endpoint = ${seq} and position > ${after.position}
-    order by position limit ${STEP_ROWS} ${locking('for update skip locked')}`)
-  // Several of one subject may be waiting for retries, so those are sorted too, or they would go side by side.
-  const isIdle = ({ state }: QueueRow) => state === QueueState.ready || state === QueueState.waiting
-  const keyed = queued
-    .filter((row) => row.orderKey === null && row.batchId === null && row.subject !== null)
-    .map((row) => ({
-      ...row,
-      orderKey: orderKeyOf(row),
-      state: isIdle(row) ? QueueState.unsorted : row.state,
-    }))
-  yield* updateQueueRows({ orderKey: 'text', state: 'bigint' }, keyed)
-  const last = queued.at(-1)
-  if (last && queued.length === STEP_ROWS) return { state: after.state, position: last.position }
-  return after.state < QueueState.scheduled ? { state: after.state + 1, position: 0 } : undefined
 }
 
 export interface SubjectCursor {
@@ -174,23 +139,4 @@ export function* wakeSubjects(removed: Pick<QueueRow, 'endpoint' | 'orderKey'>[]
     UNSORTED,
     next.filter((row) => row.eventId !== null),
   )
-}
-
-/**
- * For a disabled endpoint whose failures go back to their old places: the delivery that was first in each
- * subject gives up its turn. Otherwise it could be claimed before a long backlog had been sorted that far.
- */
-export function* yieldTurns(subjects: Pick<QueueRow, 'endpoint' | 'orderKey'>[]): Operation<void> {
-  if (subjects.length === 0) return
-  const firstIn = (state: Sql) => sql`(
-    select event_id from hookwell.queue where endpoint = subject.endpoint and order_key = subject.order_key
-      and state + 0 = ${state} order by position limit 1)`
-  const firsts = yield* rows<KeyedRow>(sql`
-    select endpoint, coalesce(${firstIn(READY)}, ${firstIn(WAITING)}) as event_id
-    from (${selectRows({ endpoint: 'bigint', orderKey: 'text' }, subjects)}) as subject`)
-  const found = firsts.filter((row) => row.eventId !== null)
-  if (found.length > 0)
-    yield* execute(
-      sql`update hookwell.queue set state = ${UNSORTED}, retry_step = 0 where ${amongDeliveries(found)}`,
-    )
 }

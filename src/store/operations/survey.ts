@@ -1,8 +1,10 @@
+import { MINUTE } from '../../values/duration.js'
 import type { DeliveryKey } from '../../values/ids.js'
 import type { Owner } from '../../values/owner.js'
 import { column, currentTime, execute, firstRow, type Operation, rows } from '../operation.js'
 import { firstRetryPosition, QueueState } from '../queue-state.js'
-import { among, byDialect, literal, locking, type Sql, sql } from '../sql.js'
+import { allOf, among, byDialect, literal, locking, type Sql, sql } from '../sql.js'
+import { isOpenToClaims } from './endpoint-rows.js'
 import { ownersToFanOut } from './fan-out.js'
 import {
   amongDeliveries,
@@ -16,9 +18,11 @@ import {
   updateQueueRows,
   WAITING,
 } from './queue-rows.js'
+import { CAN_REORDER } from './reordering.js'
 import { LIMITS_VERSION } from './tenants.js'
 
 const ENDPOINTS_PER_SURVEY = 1000
+const JOBS_PER_SURVEY = 20
 
 export interface Survey {
   /** Enabled endpoints with work that a worker can send now. */
@@ -31,7 +35,10 @@ export interface Survey {
   scheduledDue: boolean
   leasesExpired: boolean
   ownersToFanOut: Owner[]
-  hasTasks: boolean
+  /** Endpoints that `reorderStep` has something to do for. */
+  reordering: number[]
+  /** Some of the tasks that may take a step. */
+  tasks: string[]
   limitsVersion: string | null
 }
 
@@ -63,13 +70,15 @@ export function* surveyQueue(cursor: number): Operation<Survey> {
       where walk.endpoint is not null and step < ${ENDPOINTS_PER_SURVEY})
     select endpoint, (
       select case when ${firstPosition(UNSORTED)} is null then 'ready' else 'unsorted' end from hookwell.endpoints
-      where seq = walk.endpoint and coalesce(disabled_at, deleted_at) is null and kind <> 'pull' and ${HAS_WORK}) as work
+      where seq = walk.endpoint and coalesce(disabled_at, deleted_at) is null and kind <> 'pull'
+        and ${isOpenToClaims(now)} and ${HAS_WORK}) as work
     from walk where endpoint is not null order by endpoint`)
   const found = yield* firstRow<Record<string, string | null>>(sql`select
     (select due_at from ${dueIn(WAITING, now)} order by due_at limit 1) as retry,
     (select due_at from ${dueIn(SCHEDULED, now)} order by due_at limit 1) as scheduled,
     (select endpoint from hookwell.queue where state = ${LEASED} and ${leaseHasEnded(now)} order by endpoint limit 1) as expired,
     (select stepped_at from hookwell.tasks where finished_at is null order by stepped_at limit 1) as task,
+    (select seq from hookwell.endpoints where reorder_from is not null order by seq limit 1) as reordering,
     (select value from hookwell.meta where key = ${LIMITS_VERSION}) as limits`)
   return {
     ready: walked.filter((row) => row.work).map((row) => row.endpoint),
@@ -79,7 +88,18 @@ export function* surveyQueue(cursor: number): Operation<Survey> {
     scheduledDue: found?.scheduled !== null,
     leasesExpired: found?.expired !== null,
     ownersToFanOut: yield* ownersToFanOut(),
-    hasTasks: found?.task !== null,
+    reordering:
+      found?.reordering === null
+        ? []
+        : yield* column<number>(
+            sql`select seq from hookwell.endpoints where ${CAN_REORDER} order by seq limit ${JOBS_PER_SURVEY}`,
+          ),
+    tasks:
+      found?.task === null
+        ? []
+        : yield* column<string>(sql`
+      select id from hookwell.tasks where finished_at is null and (failures = 0 or stepped_at not between ${now + 1} and ${now + MINUTE})
+      order by stepped_at limit ${JOBS_PER_SURVEY}`),
     limitsVersion: found?.limits ?? null,
   }
 }
@@ -87,7 +107,7 @@ export function* surveyQueue(cursor: number): Operation<Survey> {
 /** The most that an endpoint may have pulled and not acknowledged. Each pull counts its endpoint's leases. */
 export const MAX_PULLED = 1000
 
-/** Those of these endpoints for which a pull has something to do: claim, sort, take back a lease or refuse. */
+/** Those of these endpoints for which a pull has something to do: claim, sort, make ready, take back a lease or refuse. */
 export function* endpointsToPull(endpoints: number[]): Operation<number[]> {
   const now = yield* currentTime()
   const hasLeases = (count: number) => sql`(
@@ -96,16 +116,17 @@ export function* endpointsToPull(endpoints: number[]): Operation<number[]> {
   const isFull = sql`case when ordered = 1 then ${hasLeases(1)} else ${hasLeases(MAX_PULLED)} end`
   return yield* column<number>(sql`
     select seq from hookwell.endpoints where seq ${among(endpoints)} and (coalesce(disabled_at, deleted_at) is not null
-      or (${HAS_WORK} and not ${isFull})
+      or (reorder_from is null and ${HAS_WORK} and not ${isFull}) or ${CAN_REORDER}
+      or (select 1 from ${dueIn(WAITING, now)} and endpoint + 0 = seq limit 1) is not null
       or (select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq and ${leaseHasEnded(now)} limit 1) is not null)`)
 }
 
 // The next two do not lock endpoints. No claim touches a row that waits, and they skip any that is locked.
 
 /** Makes retries whose time has come ready, in their old place in line. Returns the endpoint of each. */
-export function* readyDueRetries(): Operation<number[]> {
+export function* readyDueRetries(only?: number): Operation<number[]> {
   const due = yield* rows<DeliveryKey>(sql`
-    select event_id, endpoint from ${dueIn(WAITING, yield* currentTime())}
+    select event_id, endpoint from ${dueIn(WAITING, yield* currentTime())} and ${allOf(only !== undefined && sql`endpoint + 0 = ${only}`)}
     order by due_at limit ${STEP_ROWS} ${locking('for update skip locked')}`)
   yield* execute(sql`update hookwell.queue set state = ${READY} where ${amongDeliveries(due)}`)
   return due.map((row) => row.endpoint)

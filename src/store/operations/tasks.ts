@@ -2,6 +2,7 @@ import { HookwellError } from '../../errors.js'
 import { diffFields } from '../../values/changes.js'
 import { type DeliveryKey, newId, timeOfId } from '../../values/ids.js'
 import type { Owner } from '../../values/owner.js'
+import { storableText } from '../../values/text.js'
 import { type Actor, type Change, type Done, done, writeAuditEntries } from '../command.js'
 import {
   anyRow,
@@ -16,9 +17,10 @@ import {
 import { allOf, among, literal, locking, type Sql, sql } from '../sql.js'
 import {
   type DeliverySelection,
-  dismissalCondition,
   eventConditions,
+  failureConditions,
   ofEndpoint,
+  ofEvent,
 } from './delivery-queries.js'
 import { type EnablingStep, enablingStep, RESET_SCHEDULES } from './endpoint-life.js'
 import { type EndpointRow, lockEndpoints } from './endpoint-rows.js'
@@ -30,6 +32,7 @@ import { hasten, type ReplayStep, replayRange, requeue } from './redelivery.js'
 // work, so any worker can take the next one, and after a crash nothing is done twice.
 
 const MAX_RUNNING_FOR_TENANT = 5
+const RETRY_WAITS_MS = [250, 500, 1000, 2000, 4000]
 
 export interface BulkInput extends DeliverySelection {
   kind: 'redeliver' | 'dismiss'
@@ -54,6 +57,10 @@ export interface TaskRow {
   input: string
   progress: string | null
   done: number
+  /** Why its latest step failed. Null again once a step succeeds. */
+  error: string | null
+  /** Steps that have failed in a row. */
+  failures: number
   finishedAt: number | null
 }
 
@@ -99,6 +106,9 @@ function candidates(input: BulkInput): Sql {
   )
 }
 
+/** An event whose body was erased is not sent again, so it is not counted either. */
+const HAS_BODY = sql`coalesce(${ofEvent('metadata')}, '') not like '%"erased":true%'`
+
 function matches(input: BulkInput, createdAt: number): Sql {
   const willBeEnabled = input.enable ? ofEndpoint(`disabled_reason = 'failures' and locked = 0`) : sql`false`
   return allOf(
@@ -108,7 +118,11 @@ function matches(input: BulkInput, createdAt: number): Sql {
     sql`${ofEndpoint('deleted_at')} is null`,
     input.status === 'failed'
       ? // What fails again while the task runs is not sent a second time.
-        allOf(sql`finished_at <= ${createdAt}`, dismissalCondition(input.dismissed))
+        allOf(
+          sql`finished_at <= ${createdAt}`,
+          failureConditions(input),
+          input.kind === 'redeliver' && HAS_BODY,
+        )
       : sql`state + 0 <> ${SCHEDULED} and queued_at <= ${createdAt} and (${ofEndpoint('disabled_at')} is null or ${willBeEnabled})`,
   )
 }
@@ -140,11 +154,15 @@ interface Stepped {
   endpoints: number[]
 }
 
-/** Takes one step of the task that has waited longest. Returns undefined if none is free to be worked on. */
-export function* runTaskStep(): Operation<{ endpoints: number[] } | undefined> {
+const runningTask = (id: string) =>
+  firstRow<TaskRow>(
+    sql`select * from hookwell.tasks where id = ${id} and finished_at is null ${locking('for update skip locked')}`,
+  )
+
+/** Takes one step of a task. Returns undefined if it has ended, or if another worker is at it. */
+export function* runTaskStep(id: string): Operation<{ endpoints: number[] } | undefined> {
   const now = yield* currentTime()
-  const task = yield* firstRow<TaskRow>(sql`
-    select * from hookwell.tasks where finished_at is null order by stepped_at limit 1 ${locking('for update skip locked')}`)
+  const task = yield* runningTask(id)
   if (!task) return undefined
   const input: TaskInput & { actor: Actor } = JSON.parse(task.input)
   const progress: Progress | null = JSON.parse(task.progress ?? 'null')
@@ -152,7 +170,7 @@ export function* runTaskStep(): Operation<{ endpoints: number[] } | undefined> {
   let step: Stepped
   if (input.kind === 'replay')
     step = yield* replayStep(input, progress?.phase === 'replay' ? progress.after : input.after)
-  else if (progress?.phase === 'endpoints') step = yield* endpointsStep(input, progress)
+  else if (progress?.phase === 'endpoints') step = yield* endpointsStep(input, timeOfId(id), progress)
   else
     step = yield* deliveriesStep(
       input,
@@ -162,17 +180,25 @@ export function* runTaskStep(): Operation<{ endpoints: number[] } | undefined> {
 
   yield* execute(sql`
     update hookwell.tasks set progress = ${JSON.stringify(step.progress ?? null)}, done = done + ${step.done},
-      stepped_at = ${now}, finished_at = ${step.progress ? null : now}
+      error = null, failures = 0, stepped_at = ${now}, finished_at = ${step.progress ? null : now}
     where id = ${task.id}`)
   return { endpoints: step.endpoints }
 }
 
-/** Puts the task that has waited longest behind the others, so that one whose step fails cannot hold them up. */
-export function* postponeTask(): Operation<void> {
+/** Shows why a step failed. The task waits before it tries again, and fails for good when the waits run out. */
+export function* noteTaskFailure(id: string, error: string): Operation<void> {
+  const now = yield* currentTime()
+  const task = yield* runningTask(id)
+  if (!task) return
+  const waitMs = RETRY_WAITS_MS[task.failures]
   yield* execute(sql`
-    update hookwell.tasks set stepped_at = ${(yield* currentTime()) + 1} where id = (
-      select id from hookwell.tasks where finished_at is null order by stepped_at limit 1 ${locking('for update skip locked')})`)
+    update hookwell.tasks set error = ${storableText(error, 1000)}, failures = failures + 1,
+      stepped_at = ${now + (waitMs ?? 0)}, finished_at = ${waitMs === undefined ? now : null}
+    where id = ${id}`)
 }
+
+export const taskStatus = ({ finishedAt, error }: TaskRow) =>
+  finishedAt === null ? 'running' : error === null ? 'finished' : 'failed'
 
 function* replayStep(input: Omit<ReplayStep, 'dryRun'>, from: string): Operation<Stepped> {
   const { queued, after } = yield* replayRange({ ...input, after: from, dryRun: false })
@@ -230,9 +256,13 @@ function* deliveriesStep(
   }
 }
 
-/** Enables, one at a time, the endpoints that failures disabled and that now hold a matching delivery. */
+/**
+ * Enables, one at a time, the endpoints that failures disabled and that now hold a matching delivery. One that
+ * someone has enabled or disabled since the task began is left as they chose.
+ */
 function* endpointsStep(
   input: BulkInput & { actor: Actor },
+  createdAt: number,
   progress: Extract<Progress, { phase: 'endpoints' }>,
 ): Operation<Stepped> {
   let { endpoint, step } = progress
@@ -242,6 +272,9 @@ function* endpointsStep(
       select * from hookwell.endpoints as disabled
       where ${allOf(
         sql`seq > ${endpoint} and disabled_reason = 'failures' and locked = 0 and deleted_at + 0 is null`,
+        sql`commanded_at < ${createdAt}`,
+        input.failedSince !== undefined && sql`disabled_at >= ${input.failedSince}`,
+        input.failedUntil !== undefined && sql`failing_since < ${input.failedUntil}`,
         input.endpoint !== undefined && sql`seq = ${input.endpoint}`,
         input.owner && sql`owner = ${input.owner}`,
         input.keys && sql`seq ${among(input.keys.map((key) => key.endpoint))}`,
@@ -254,7 +287,10 @@ function* endpointsStep(
     ])
     endpoint = next.seq
     step = RESET_SCHEDULES
+    yield* execute(
+      sql`update hookwell.endpoints set enabling = 1 where seq = ${endpoint} and commanded_at < ${createdAt}`,
+    )
   }
-  step = yield* enablingStep(endpoint, step, false)
+  step = yield* enablingStep(endpoint, step, createdAt - 1)
   return { progress: { phase: 'endpoints', endpoint, step }, done: 0, endpoints: step ? [] : [endpoint] }
 }

@@ -2,6 +2,7 @@ import type { Database } from 'better-sqlite3'
 import { isSource, type Owner } from '../../values/owner.js'
 import { withAccount } from '../../values/routing.js'
 import {
+  canBeDeleted,
   endpointsAtOnce,
   queueEntry,
   type Subscriber,
@@ -9,10 +10,17 @@ import {
   subscriberOf,
   subscribes,
 } from '../fan-out-rules.js'
+import { ownerBehind } from '../operations/aliases.js'
 import { QueueState } from '../queue-state.js'
 import type { Insertion, NewEvent } from '../records.js'
+import { forSqlite } from '../sql.js'
 
 export type InsertEvents = (events: NewEvent[], now: number) => Insertion
+
+interface Home {
+  owner: Owner
+  keyScope: string
+}
 
 interface Audience {
   /** Newest first. */
@@ -43,6 +51,22 @@ export function prepareInsertEvents(db: Database): InsertEvents {
     values (?, ?, ?, ?, ?, ?, ?)`)
   const defer = db.prepare('insert into hookwell_fan_out (owner, event_id, last_endpoint) values (?, ?, ?)')
 
+  const aliased = db
+    .prepare<[Owner], Owner | null>(
+      forSqlite(`select ${ownerBehind('given.owner')} from (select ? as owner) as given`),
+    )
+    .pluck()
+  const keyScope = db
+    .prepare<[Owner], string>('select key_scope from hookwell_sources where owner = ?')
+    .pluck()
+
+  /** Whose an event is stored as, and what follows its key. Undefined if its source has been deleted. */
+  function homeOf(named: Owner): Home | undefined {
+    if (!canBeDeleted(named)) return { owner: aliased.get(named) ?? named, keyScope: '' }
+    const scope = keyScope.get(named)
+    return scope === undefined ? undefined : { owner: named, keyScope: scope }
+  }
+
   /** An owner's deliveries are deferred if it has many endpoints, or if earlier ones are, so that order holds. */
   function audienceOf(owner: Owner, atOnce: number): Audience {
     const rows = newestEndpoints.all(owner, atOnce + 1)
@@ -52,13 +76,28 @@ export function prepareInsertEvents(db: Database): InsertEvents {
   }
 
   return (events, now) => {
-    const insertion: Insertion = { duplicates: new Map(), retyped: [], ready: [], deferred: false }
+    const insertion: Insertion = {
+      duplicates: new Map(),
+      retyped: [],
+      ready: [],
+      deferred: false,
+      orphans: [],
+    }
     const ready = new Set<number>()
     const audiences = new Map<Owner, Audience>()
+    const homes = new Map(
+      [...new Set(events.map(({ owner }) => owner))].map((named) => [named, homeOf(named)]),
+    )
 
     for (const event of events) {
-      const { id, owner, account = null, metadata, body } = event
-      const key = event.key && withAccount(event.key, account)
+      const { id, account = null, metadata, body } = event
+      const home = homes.get(event.owner)
+      if (!home) {
+        insertion.orphans.push(id)
+        continue
+      }
+      const { owner } = home
+      const key = event.key && withAccount(event.key, account) + home.keyScope
       if (metadata?.keyExpiresAt !== undefined) freeExpiredKey.run(key, owner, now)
       const { changes } = insertEvent.run(
         id,

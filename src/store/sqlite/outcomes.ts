@@ -128,16 +128,25 @@ export function prepareApplyOutcomes(db: Database): ApplyOutcomes {
   return ({ endings, continuations, health }, now) => {
     const held = new Set<number>()
     for (const ending of endings) if (endDelivery(ending, now)) held.add(ending.endpoint)
-    for (const continuation of continuations)
-      if (continueDelivery(continuation, now)) held.add(continuation.endpoint)
+    const continued = continuations.filter((continuation) => continueDelivery(continuation, now))
+    for (const { endpoint } of continued) held.add(endpoint)
+    const logged = new Set(continued.map(({ eventId, endpoint }) => `${eventId}:${endpoint}`))
     const toReview = continuations.length > 0 ? [...held].filter((endpoint) => isDeleted.get(endpoint)) : []
 
     for (const change of health) {
-      const { endpoint, failing } = change
+      const { endpoint, failing, lastErrorOf } = change
       const applies =
         change.lastError !== null || change.refundMs > 0 ? held.has(endpoint) : isFailing.get(endpoint)
       if (!applies) continue
-      const failureCount = changeHealth.get({ ...change, reset: +change.reset, failing: +failing, now })
+      const lastError =
+        lastErrorOf === null || logged.has(`${lastErrorOf}:${endpoint}`) ? change.lastError : null
+      const failureCount = changeHealth.get({
+        ...change,
+        lastError,
+        reset: +change.reset,
+        failing: +failing,
+        now,
+      })
       if (failing && failureCount) toReview.push(endpoint)
     }
     return toReview

@@ -3,7 +3,7 @@ import { planReplay } from '../../endpoints/life.js'
 import { notFound } from '../../errors.js'
 import { buildEvent } from '../../events/build-event.js'
 import { MESSAGE_STATUSES } from '../../store/operations/message-queries.js'
-import type { TaskRow } from '../../store/operations/tasks.js'
+import { type TaskRow, taskStatus } from '../../store/operations/tasks.js'
 import { isoTime } from '../../values/duration.js'
 import { readId, timeOfId } from '../../values/ids.js'
 import { eventType, parseInput } from '../../values/input.js'
@@ -29,10 +29,11 @@ const bulkReplayInput = rangeInput.extend({
 })
 const exampleInput = z.object({ eventType, exampleIndex: z.int().min(0).default(0) })
 
-function describeTask({ id, input, done, finishedAt }: TaskRow) {
+function describeTask(row: TaskRow) {
+  const { id, input, done, finishedAt } = row
   return {
     id,
-    status: finishedAt === null ? 'running' : 'finished',
+    status: taskStatus(row),
     // A task that Hookwell's own API started has no such name.
     task: JSON.parse(input).svixName ?? 'endpoint.recover',
     data: { messagesSent: done },

@@ -49,9 +49,9 @@ function Progress({ kind, id, count }: { kind: Kind; id: string; count: number }
   const query = useApi<Task>(
     `/v1/tasks/${id}`,
     {},
-    { refetchInterval: (task) => every(task.state.data?.status !== 'finished' && PROGRESS_MS)(task) },
+    { refetchInterval: (task) => every(!task.state.data?.finishedAt && PROGRESS_MS)(task) },
   )
-  const finished = query.data?.status === 'finished'
+  const finished = Boolean(query.data?.finishedAt)
   useEffect(() => {
     if (finished) void client.invalidateQueries()
   }, [finished, client])
@@ -60,14 +60,19 @@ function Progress({ kind, id, count }: { kind: Kind; id: string; count: number }
   return (
     <NoticeDialog title={`${verb} ${plural(count, 'delivery', 'deliveries')}`}>
       <Loaded query={query}>
-        {({ done }) => (
+        {({ status, done, error }) => (
           <>
-            <progress aria-label="Progress" max={count} value={finished ? count : done} />
+            <progress aria-label="Progress" max={count} value={status === 'finished' ? count : done} />
             <p role="status">
-              {finished
-                ? `Finished: ${formatCount(done)} ${past}.`
-                : `${formatCount(done)} of ${formatCount(count)} ${past}. The server goes on if you close this.`}
+              {
+                {
+                  running: `${formatCount(done)} of ${formatCount(count)} ${past}. The server goes on if you close this.`,
+                  finished: `Finished: ${formatCount(done)} ${past}.`,
+                  failed: `Stopped with ${formatCount(done)} of ${formatCount(count)} ${past}. The rest are unchanged.`,
+                }[status]
+              }
             </p>
+            {error && <p role="alert">{error}</p>}
           </>
         )}
       </Loaded>

@@ -10,7 +10,10 @@ import { DeadLetterBar } from './dead-letter-bar.js'
 import { DeliveryList, StatusSegments } from './delivery-list.js'
 import { FAILED_TITLE } from './explain.js'
 
-const FILTERS = ['type', 'tenant', 'source', 'account', 'endpoint', 'event', 'since', 'until'] as const
+const WHOSE = ['type', 'tenant', 'source', 'account', 'endpoint', 'event'] as const
+const FILTERS = [...WHOSE, 'since', 'until'] as const
+/** An outage is known by when deliveries failed, which can be hours after their events were stored. */
+const DEAD_LETTER_FILTERS = [...WHOSE, 'failedSince', 'failedUntil', 'since', 'until'] as const
 
 const noMatch = (
   <EmptyState icon="search" title="No deliveries match">
@@ -49,7 +52,7 @@ export function DeliveriesPage() {
 export function DeadLettersPage() {
   const { canWrite } = useSession()
   const selection = useSelection()
-  const chosen = useChosenFilters(FILTERS)
+  const chosen = useChosenFilters(DEAD_LETTER_FILTERS)
   const none = (
     <EmptyState icon="check" title="Nothing has failed">
       A delivery shows here when it is rejected or runs out of retries.
@@ -62,7 +65,7 @@ export function DeadLettersPage() {
       actions={<LiveSwitch />}
     >
       <Card>
-        <FilterBar names={FILTERS} />
+        <FilterBar names={DEAD_LETTER_FILTERS} />
         <DeliveryList
           params={{ ...chosen, status: 'failed', dismissed: 'false' }}
           selection={canWrite ? selection : undefined}

@@ -12,13 +12,13 @@ import { Table } from '../ui/table.js'
 import { RelativeTime, Time } from '../ui/time.js'
 import { isDeadLetter } from './dead-letter-bar.js'
 import { DeliveryStatus } from './delivery-status.js'
-import { resultLabel } from './explain.js'
+import { resultLabel, WAITS } from './explain.js'
 import { RedeliverButton } from './redeliver-button.js'
 
 function WhyNotSent({ delivery: { status, waitingFor, nextAttemptAt } }: { delivery: Delivery }) {
   if (status === 'filtered') return 'Left out by its endpoint'
-  if (waitingFor === 'subject') return 'Behind an earlier event'
-  if (waitingFor !== 'deliverAt') return 'Not sent'
+  if (!waitingFor || waitingFor === 'retry') return 'Not sent'
+  if (waitingFor !== 'deliverAt') return WAITS[waitingFor]
   return <>Scheduled {nextAttemptAt && <RelativeTime at={nextAttemptAt} />}</>
 }
 

@@ -8,11 +8,13 @@ const LOOKS = {
   filtered: { tone: 'neutral', icon: 'pause', children: 'Filtered' },
   pending: { tone: 'info', icon: 'clock', children: 'Pending' },
   deliverAt: { tone: 'info', icon: 'clock', children: 'Scheduled' },
-  subject: { tone: 'info', icon: 'clock', children: 'In line' },
+  inLine: { tone: 'info', icon: 'clock', children: 'In line' },
   retrying: { tone: 'warning', icon: 'redo', children: 'Retrying' },
 } as const
 
 export function DeliveryStatus({ delivery: { status, lastError, waitingFor } }: { delivery: Delivery }) {
-  if (status === 'pending' && waitingFor && waitingFor !== 'retry') return <Badge {...LOOKS[waitingFor]} />
+  if (status === 'pending' && waitingFor === 'deliverAt') return <Badge {...LOOKS.deliverAt} />
+  if (status === 'pending' && (waitingFor === 'subject' || waitingFor === 'order'))
+    return <Badge {...LOOKS.inLine} />
   return <Badge {...LOOKS[status === 'pending' && lastError ? 'retrying' : status]} />
 }

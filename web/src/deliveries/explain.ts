@@ -84,4 +84,17 @@ export const FAILED_REASONS: Record<NonNullable<Delivery['failedReason']>, strin
   held_expired: 'The endpoint stayed disabled for too long',
   skipped: 'The endpoint was enabled without replaying what it had missed',
   endpoint_deleted: 'The endpoint was deleted before this was delivered',
+  unhandled: 'No version of its handler takes this type any longer',
+}
+
+/** Why a pending delivery cannot go yet, where it has no time of its own to wait for. */
+export const WAITS: Record<Exclude<Delivery['waitingFor'], 'retry' | 'deliverAt' | null>, string> = {
+  subject: 'Behind an earlier event',
+  order: 'Behind an earlier event',
+  batch: 'Goes with its batch',
+  retryAfter: 'The server asked for a pause',
+  rateLimit: 'Held back by the rate limit',
+  concurrency: 'The endpoint has all the requests that it allows at once',
+  handler: 'No running process handles it',
+  pull: 'Waiting to be pulled and acknowledged',
 }

@@ -3,7 +3,7 @@ import type { Delivery } from '../api/types.js'
 import { withParams } from '../app/address.js'
 import { Banner } from '../ui/banner.js'
 import { RelativeTime, Time } from '../ui/time.js'
-import { FAILED_REASONS, failureReason, resultLabel } from './explain.js'
+import { FAILED_REASONS, failureReason, resultLabel, WAITS } from './explain.js'
 
 /** What is happening to a delivery that has not succeeded, and why. */
 export function Standing({ delivery, isPulled }: { delivery: Delivery; isPulled: boolean }) {
@@ -55,7 +55,9 @@ export function Standing({ delivery, isPulled }: { delivery: Delivery; isPulled:
       </Banner>
     )
   }
-  const due = isPulled ? 'Waiting to be pulled and acknowledged' : 'Being sent, or waiting for its turn'
+  const wait =
+    waitingFor && waitingFor !== 'retry' && waitingFor !== 'deliverAt' ? WAITS[waitingFor] : undefined
+  const due = wait ?? (isPulled ? WAITS.pull : 'Being sent, or waiting for its turn')
   const title =
     nextAttemptAt && Date.parse(nextAttemptAt) > Date.now() ? (
       <>
@@ -67,6 +69,7 @@ export function Standing({ delivery, isPulled }: { delivery: Delivery; isPulled:
     )
   return (
     <Banner tone={reason ? 'warning' : 'info'} title={title} actions={openEndpoint}>
+      {waitingFor === 'retryAfter' && <p>{wait}, with Retry-After. Sending this now ends it.</p>}
       {why}
     </Banner>
   )

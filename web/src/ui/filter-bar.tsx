@@ -17,10 +17,12 @@ const LABELS = {
   target: 'Target',
   since: 'From',
   until: 'Until',
+  failedSince: 'Failed from',
+  failedUntil: 'Failed until',
 }
 type FilterName = keyof typeof LABELS
 
-const isTime = (name: FilterName) => name === 'since' || name === 'until'
+const isTime = (name: FilterName) => ['since', 'until', 'failedSince', 'failedUntil'].includes(name)
 const OPERATORS_ONLY: FilterName[] = ['tenant', 'source', 'account']
 
 function useOffered(names: readonly FilterName[]) {

@@ -1,8 +1,12 @@
 import { FAN_OUT_AT_ONCE, FEW_ENDPOINTS } from '../../fan-out-rules.js'
+import { ownerBehind } from '../../operations/aliases.js'
 import { QueueState } from '../../queue-state.js'
 import { INDEX_PLANS } from './support.js'
 
 const { ready, scheduled, unsorted } = QueueState
+
+const STORED_OWNER = `coalesce(${ownerBehind('input.owner')}, input.owner)`
+const STORED_KEY = `input.key || coalesce(key_scopes ->> input.owner, '')`
 
 /** The twin of `sqlite/insert-events.ts`. It repeats the rules of `fan-out-rules.ts`. */
 export const insertEvents = `
@@ -20,8 +24,10 @@ end $$;
 
 -- A publish only inserts, so a caller's long transaction holds no row that anyone else needs.
 -- Each event names its own slice of the bodies. lock_wait is null inside a caller's transaction.
+-- sources names those of the owners that could have been deleted.
 create or replace function hookwell.insert_events(
-  caller_format integer, batch json, bodies bytea, has_expiring_keys boolean, at_ms bigint, lock_wait text
+  caller_format integer, batch json, bodies bytea, has_expiring_keys boolean, at_ms bigint, lock_wait text,
+  sources text[] default null
 ) returns json language plpgsql ${INDEX_PLANS} as $$
 declare
   moment bigint := coalesce(at_ms, hookwell.now_ms());
@@ -30,22 +36,36 @@ declare
   deferred boolean;
   duplicates json := '{}';
   retyped text[];
+  orphans text[];
+  key_scopes jsonb := '{}';
 begin
   perform hookwell.begin_write(caller_format, lock_wait);
+  if sources is not null then
+    -- Deleting a source takes this lock alone, so it sees these events, or they see that it has gone.
+    perform pg_advisory_xact_lock_shared(hashtextextended('hookwell ' || name, 0)) from unnest(sources) as name;
+    select coalesce(jsonb_object_agg(owner, key_scope), '{}') into key_scopes from hookwell.sources where owner = any(sources);
+    sources := array(select name from unnest(sources) as name where not key_scopes ? name);
+    if sources <> '{}' then
+      orphans := array(select id from json_to_recordset(batch) as input (id text, owner text) where owner = any(sources));
+    end if;
+  end if;
 
   if has_expiring_keys then
     update hookwell.events set key = null where id = any(array(
-      select (select id from hookwell.events where key = input.key and owner = input.owner
+      select (select id from hookwell.events where key = ${STORED_KEY} and owner = input.owner
         and (metadata::json ->> 'keyExpiresAt')::bigint <= moment)
       from json_to_recordset(batch) as input (owner text, key text, metadata json)
       where input.metadata ->> 'keyExpiresAt' is not null));
   end if;
 
   with input as materialized (
-    select * from rows from (json_to_recordset(batch) as (
+    select id, ${STORED_OWNER} as owner, type, ${STORED_KEY} as key, subject, "occurredAt", "contentType", headers,
+      "dataOffset", "testEndpoint", account, metadata, start, length, ordinality
+    from rows from (json_to_recordset(batch) as (
       id text, owner text, type text, key text, subject text, "occurredAt" bigint, "contentType" text, headers text,
       "dataOffset" integer, "testEndpoint" bigint, account text, metadata json, start integer, length integer
-    )) with ordinality
+    )) with ordinality as input
+    where orphans is null or id <> all(orphans)
   ), stored as (
     -- In key order, or two batches with the same keys could deadlock.
     insert into hookwell.events (id, owner, type, key, subject, occurred_at, content_type, headers, data_offset,
@@ -99,9 +119,11 @@ begin
     select json_object_agg(input.id, earlier.id), array_agg(earlier.id) filter (where earlier.type <> input.type)
     into duplicates, retyped
     from json_to_recordset(batch) as input (id text, owner text, key text, type text)
-    left join lateral (select id, type from hookwell.events where key = input.key and owner = input.owner offset 0) as earlier on true
+    left join lateral (
+      select id, type from hookwell.events where key = ${STORED_KEY} and owner = ${STORED_OWNER} offset 0) as earlier on true
     where input.id = any(repeated);
   end if;
-  return json_build_object('duplicates', duplicates, 'retyped', coalesce(retyped, '{}'), 'ready', ready, 'deferred', deferred);
+  return json_build_object('duplicates', duplicates, 'retyped', coalesce(retyped, '{}'), 'ready', ready, 'deferred', deferred,
+    'orphans', coalesce(orphans, '{}'));
 end $$;
 `

@@ -4,6 +4,9 @@ import { INDEX_PLANS } from './support.js'
 
 const { ready, waiting, following, blocked, unsorted } = QueueState
 
+const healthField = (name: string) =>
+  ({ now: 'moment', lastError: 'change.kept_error' })[name] ?? `change."${name}"`
+
 /**
  * The twin of `sqlite/outcomes.ts`. Rows are found one by one and changed by address, because a join could
  * be planned as a scan of the whole queue.
@@ -67,6 +70,7 @@ returns bigint[] language plpgsql ${INDEX_PLANS} as $$
 declare
   held_endpoints bigint[] := '{}';
   to_review bigint[] := '{}';
+  logged_keys text[];
 begin
   if endings is not null then
     held_endpoints := hookwell.end_deliveries(endings, true, moment);
@@ -100,22 +104,24 @@ begin
         worker = null, lease = null, leased_at = null, lease_until = null
       from held where queue.ctid = held.address
     )
-    select held_endpoints || array_agg(distinct endpoint) into held_endpoints from held;
+    select held_endpoints || array_agg(distinct endpoint), array_agg("eventId" || ':' || endpoint)
+    into held_endpoints, logged_keys from held;
     to_review := array(select seq from hookwell.endpoints where seq = any(held_endpoints) and deleted_at + 0 is not null);
   end if;
 
   if health is not null then
     with changed as (
-      update hookwell.endpoints set ${healthAssignments((name) => (name === 'now' ? 'moment' : `change."${name}"`))}
+      update hookwell.endpoints set ${healthAssignments(healthField)}
       from (
-        select *, (
+        select *, case when "lastErrorOf" is null or "lastErrorOf" || ':' || endpoint = any(logged_keys)
+          then "lastError" end as kept_error, (
           select ctid from hookwell.endpoints
           where seq = given.endpoint and coalesce(disabled_at, deleted_at) is null and case
             when "lastError" is not null or "refundMs" > 0 then seq = any(held_endpoints)
             else failing_since is not null end) as address
         from json_to_recordset(health) as given (
           endpoint bigint, reset boolean, failing boolean, failures bigint, "timingOut" smallint, "lastError" text,
-          "refundMs" double precision)
+          "lastErrorOf" text, "refundMs" double precision)
         offset 0
       ) as change
       where endpoints.ctid = change.address
