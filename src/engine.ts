@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { openKeyring } from './config/open-keyring.js'
-import { type HookwellOptions, parseSettings, type Settings } from './config/settings.js'
+import { type HookwellOptions, parseSettings } from './config/settings.js'
 import type { Context, Signals } from './context.js'
 import { Worker } from './delivery/worker.js'
 import { afterInsertion } from './events/publish.js'
@@ -12,7 +12,7 @@ import type { Store } from './store/contract.js'
 import { GroupCommit } from './store/group-commit.js'
 import { openStore } from './store/open.js'
 import { createErrorReporter } from './telemetry/errors.js'
-import { createLogger } from './telemetry/logger.js'
+import { createLogger, ignoringFaults } from './telemetry/logger.js'
 import { StatsBuffer } from './telemetry/stats-buffer.js'
 import { type Clock, systemClock } from './values/clock.js'
 
@@ -38,14 +38,18 @@ export async function openEngine(options: HookwellOptions, replacements: Replace
     wrapStore = (store) => store,
   } = replacements
   const settings = parseSettings(options)
-  const store = wrapStore(
-    await openStore(settings.db, { migrate: settings.migrate, clock: replacements.clock }),
-  )
+  const logger = settings.logger ? ignoringFaults(settings.logger) : createLogger(settings.logLevel)
+  const opened = await openStore(settings.db, {
+    migrate: settings.migrate,
+    clock: replacements.clock,
+    warn: (message) => logger.warn({}, message),
+  })
+  const store = wrapStore(opened)
   try {
     const keyring = await openKeyring(settings, store)
-    await shareWithSqlFunction(settings, store)
+    await opened.storePublishSettings?.(settings.forSqlFunction)
     const signals: Signals = new EventEmitter()
-    const logger = settings.logger ?? createLogger(settings.logLevel)
+    const errors = createErrorReporter(logger, settings.onError)
     const context: Context = {
       actor: LIBRARY,
       settings,
@@ -56,8 +60,12 @@ export async function openEngine(options: HookwellOptions, replacements: Replace
       signals,
       writer: new GroupCommit(store, (insertion) => afterInsertion({ logger, signals }, insertion)),
       catalogue: new CatalogueCache(store, clock),
-      errors: createErrorReporter(logger, settings.onError),
-      stats: new StatsBuffer(clock, ({ counters, rejections }) => store.addCounts(counters, rejections)),
+      errors,
+      stats: new StatsBuffer(
+        clock,
+        ({ counters, rejections }) => store.addCounts(counters, rejections),
+        errors.report,
+      ),
       sandbox: new Sandbox(),
       createHttpClient: (trust) =>
         makeHttpClient(settings.addresses[trust], { proxy: trust === 'tenant' ? settings.proxy : undefined }),
@@ -81,14 +89,4 @@ export async function openEngine(options: HookwellOptions, replacements: Replace
     await store.close()
     throw error
   }
-}
-
-/** `hookwell.publish` reads these from the database, so it follows the process that opened it last. */
-async function shareWithSqlFunction(
-  { apiVersion, maxPayloadBytes, catalogue }: Settings,
-  store: Store,
-): Promise<void> {
-  if (store.dialect !== 'postgres') return
-  const shared = JSON.stringify({ apiVersion, maxPayloadBytes, catalogue })
-  if ((await store.readMeta('publish_settings')) !== shared) await store.writeMeta('publish_settings', shared)
 }

@@ -45,7 +45,7 @@ export const SERVER_SETTINGS: Record<string, [flags: string, description: string
     ['--rotation-overlap <duration>', 'how long an old secret goes on signing (default: 24h)'],
     ['--disable-after <number>', 'failed deliveries in a row that can disable an endpoint (default: 3)'],
     ['--hold-for <duration>', "how long a disabled endpoint's deliveries are held (default: 7d)"],
-    ['--api-version <text>', "the envelope's api_version"],
+    ['--api-version <text>', "the envelope's api_version; none also takes it from hookwell.publish"],
     ['--max-payload-bytes <number>', 'the largest payload to publish (default: 262144)'],
     ['--retention <duration>', 'how long finished events are kept (default: 30d)'],
     ['--audit-retention <duration>', 'how long audit entries are kept (default: 365d)'],
@@ -76,10 +76,12 @@ export function addServerSettings(command: Command): Command {
 
 export type Flags = Record<string, string | true | undefined>
 
-/** Turns flags into the library's options, which do the validating. An empty variable counts as unset. */
+/** Turns flags into the library's options, which do the validating. An empty value counts as unset, except for `db`. */
 export function optionsFromFlags(flags: Flags): Record<string, unknown> {
   refuseQuoted(flags)
-  const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => String(value).trim() !== ''))
+  const given = Object.fromEntries(
+    Object.entries(flags).filter(([name, value]) => name === 'db' || String(value).trim() !== ''),
+  )
   const { retrySchedule, retryOn, sourceRetrySchedule, sourceRetryOn, ...plain } = given
   const retry = (schedule: unknown, on: unknown) => ({
     schedule: schedule && String(schedule).replace(/,\s*$/, '').split(','),
@@ -88,6 +90,7 @@ export function optionsFromFlags(flags: Flags): Record<string, unknown> {
   return {
     logLevel: 'info',
     ...plain,
+    ...(/^\s*none\s*$/i.test(String(plain.apiVersion)) && { apiVersion: null }),
     retry: retry(retrySchedule, retryOn),
     sourceRetry: retry(sourceRetrySchedule, sourceRetryOn),
   }

@@ -10,6 +10,8 @@ export function readSettingFiles(command: Command): void {
   for (const option of command.options) {
     const variable = option.envVar
     const path = variable && process.env[`${variable}_FILE`]?.trim()
+    // An empty name for the database's file counts as an empty `db`, which is refused and not taken as unset.
+    if (path === '' && variable === 'HOOKWELL_DB') command.setOptionValueWithSource('db', '', 'env')
     if (!path) continue
     if (process.env[variable]?.trim()) throw refusal(variable, `cannot be set together with ${variable}`)
     // The variable may be set and empty, and would then replace the file's value.

@@ -4,7 +4,7 @@ import type { AddressPolicy } from '../network/address-guard.js'
 import { parseNetworks } from '../network/networks.js'
 import { parseProxy } from '../network/proxy.js'
 import { createSigner, generateSecret } from '../signatures/signer.js'
-import type { PostgresPool } from '../store/open.js'
+import { emptyDb, type PostgresPool } from '../store/open.js'
 import { LOG_LEVELS, type Logger, type OnError } from '../telemetry/logger.js'
 import { DAY, HOUR, MINUTE, SECOND } from '../values/duration.js'
 import { byteSize, choice, duration, flag, line, parseInput, wholeNumber } from '../values/input.js'
@@ -40,6 +40,7 @@ const MIB = 1024 * 1024
 export const DEFAULT_LIFETIMES = { retention: 30 * DAY, holdFor: 7 * DAY, auditRetention: 365 * DAY }
 
 const hasMethod = (name: string) => (value: unknown) => typeof Object(value)[name] === 'function'
+const isLogger = (value: unknown) => ['info', 'warn', 'error'].every((name) => hasMethod(name)(value))
 
 const options = z.strictObject({
   db: z
@@ -88,9 +89,9 @@ const options = z.strictObject({
     .optional(),
   mailFrom: line(320).includes('@', 'must hold an email address').optional(),
 
-  apiVersion: line(256).optional(),
-  maxPayloadBytes: wholeNumber(1, 16 * 1024 * 1024).default(256 * 1024),
-  catalogue: choice(['off', 'warn', 'strict']).default('off'),
+  apiVersion: line(256).nullish(),
+  maxPayloadBytes: wholeNumber(1, 16 * 1024 * 1024).optional(),
+  catalogue: choice(['off', 'warn', 'strict']).optional(),
   publicCatalogue: flag.default(false),
   events: z.record(line(256), standardSchema).optional(),
   retention: duration({ min: SECOND }).optional(),
@@ -112,7 +113,7 @@ const options = z.strictObject({
   lease: duration({ min: SECOND, max: HOUR }).default(20 * SECOND),
   shutdownTimeout: duration({ max: HOUR }).default(10 * SECOND),
   logLevel: choice(LOG_LEVELS).default('warn'),
-  logger: z.custom<Logger>(hasMethod('warn'), 'must have info, warn and error methods').optional(),
+  logger: z.custom<Logger>(isLogger, 'must have info, warn and error methods').optional(),
   onError: z.custom<OnError>((value) => typeof value === 'function', 'must be a function').optional(),
 })
 
@@ -122,6 +123,9 @@ export type HookwellOptions = z.input<typeof options>
 export type Settings = ReturnType<typeof resolve>
 
 export function parseSettings(input: unknown): Settings {
+  const { db } = Object(input)
+  const isEmpty = typeof db === 'string' ? db.trim() === '' : db === undefined || db === null
+  if (isEmpty && 'db' in Object(input)) throw emptyDb()
   try {
     return resolve(parseInput(options, input, { name: 'options' }))
   } catch (error) {
@@ -139,6 +143,9 @@ function resolve({
   proxyDns,
   retry,
   sourceRetry,
+  apiVersion,
+  maxPayloadBytes,
+  catalogue,
   ...given
 }: z.output<typeof options>) {
   if (given.smtpUrl && !given.mailFrom) {
@@ -161,6 +168,11 @@ function resolve({
   }
   return {
     ...given,
+    apiVersion: apiVersion ?? undefined,
+    maxPayloadBytes: maxPayloadBytes ?? 256 * 1024,
+    catalogue: catalogue ?? 'off',
+    /** Without the defaults, because a process changes no stored setting that it was not given. */
+    forSqlFunction: { apiVersion, maxPayloadBytes, catalogue },
     dev,
     addresses,
     proxy: proxy ? parseProxy(proxy, { dns: proxyDns }, 'proxy') : undefined,

@@ -40,3 +40,5 @@ export const isContentFault = (error: unknown) =>
 
 /** Whether PostgreSQL rolled a write back because another transaction was in its way. */
 export const isLockFault = (error: unknown) => ['40P01', '55P03'].includes(driverCode(error))
+
+export const lacksPrivilege = (error: unknown) => driverCode(error) === INSUFFICIENT_PRIVILEGE

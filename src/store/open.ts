@@ -9,7 +9,32 @@ export interface PostgresPool {
 
 export type Database = string | PostgresPool
 
+export interface OpenOptions extends StoreOptions {
+  /** Hears of damage that the store has put right. */
+  warn?(message: string): void
+}
+
+/** What the SQL function `hookwell.publish` follows. Undefined leaves a stored value, and null removes it. */
+export interface PublishSettings {
+  apiVersion: string | null | undefined
+  maxPayloadBytes: number | undefined
+  catalogue: string | undefined
+}
+
+export interface OpenedStore extends Store {
+  /** Only PostgreSQL has the function. */
+  storePublishSettings?(given: PublishSettings): Promise<void>
+}
+
 export const IN_MEMORY = ':memory:'
+
+/** Most likely a variable that is not set. The default would put events in a file that nobody keeps or reads. */
+export const emptyDb = () =>
+  new HookwellError(
+    'invalid_config',
+    'db: is given but has no value; set it, or leave it out to use hookwell.db',
+    { field: 'db' },
+  )
 
 /** What people give as `db` that SQLite would take for the name of a new file, with what to write instead. */
 const NOT_A_PATH: [pattern: RegExp, problem: string][] = [
@@ -18,6 +43,7 @@ const NOT_A_PATH: [pattern: RegExp, problem: string][] = [
     'cannot be a list of keywords and values; write postgres://user:password@host:5432/database',
   ],
   [/^\$(\w+|\{.*\}|\(.*\))$/, 'is the name of a variable that was not replaced by its value'],
+  [/^(undefined|null)$/, 'is the text that a variable with no value turns into'],
   [
     /postgres(ql)?(\+\w+)?:\/|^[^\s/\\:]+:[^\\/].*@/i,
     'must begin with postgres:// and have nothing before it, or be a plain file path for SQLite',
@@ -37,7 +63,7 @@ export function isPostgres(db: Database): boolean {
 
 // Imported on demand, so that neither database's driver is loaded for the other.
 
-export async function openStore(db: Database, options: StoreOptions): Promise<Store> {
+export async function openStore(db: Database, options: OpenOptions): Promise<OpenedStore> {
   if (isPostgres(db)) return (await import('./postgres/store.js')).openPostgres(db, options)
   return (await import('./sqlite/store.js')).openSqlite(db as string, options)
 }

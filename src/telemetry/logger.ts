@@ -32,6 +32,13 @@ export function createLogger(level: (typeof LOG_LEVELS)[number]): Logger {
   )
 }
 
+/** The application's logger, made safe to call anywhere: what it throws or rejects with is ignored. */
+export function ignoringFaults(logger: Logger): Logger {
+  const at = (level: keyof Logger) => (fields: object, message: string) =>
+    void (async () => logger[level](fields, message))().catch(() => {})
+  return { info: at('info'), warn: at('warn'), error: at('error') }
+}
+
 const QUIET_MS = 10_000
 const MAX_TOPICS = 1000
 

@@ -1,13 +1,17 @@
 import { EventEmitter } from 'node:events'
 import { inBackground } from '../background.js'
+import { HookwellError } from '../errors.js'
 import type { Clock } from '../values/clock.js'
 import { isoTime, MINUTE, SECOND } from '../values/duration.js'
 import type { Owner } from '../values/owner.js'
+import type { ErrorReporter } from './errors.js'
 
 export const BUCKET_MS = 5 * MINUTE
 export const FLUSH_EVERY_MS = 5 * SECOND
 /** Thousands of busy endpoints must not make one long transaction. */
 const COUNTERS_PER_WRITE = 2000
+/** How many counts may wait for a database that refuses them: one for each endpoint or source, and 5 minutes. */
+export const MAX_KEPT_CELLS = 50_000
 /** The last bound stands for everything slower. */
 export const DURATION_BOUNDS_MS = [10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 300_000]
 
@@ -47,6 +51,7 @@ export class StatsBuffer extends EventEmitter<{
   constructor(
     private readonly clock: Clock,
     private readonly write: (counts: Counts) => Promise<void>,
+    private readonly report: ErrorReporter['report'],
   ) {
     super()
   }
@@ -85,7 +90,7 @@ export class StatsBuffer extends EventEmitter<{
     this.inbound(owner, `rejected:${code}`, 1)
   }
 
-  /** Never rejects. What could not be written is kept for the next time. */
+  /** Never rejects. A failure is reported, and what could not be written is kept for the next time. */
   flush(): Promise<void> {
     this.#flushedAt = performance.now()
     this.#flushing = this.#flushing.then(async () => {
@@ -104,13 +109,23 @@ export class StatsBuffer extends EventEmitter<{
             rejections: written > 0 ? [] : [...rejections].map(([owner, json]) => ({ owner, json })),
           })
         }
-      } catch {
+      } catch (error) {
         for (const { owner, endpoint, bucket, name, value } of counters.slice(written))
           add(this.#cell(owner, endpoint, bucket), name, value)
         this.#rejections = new Map([...rejections, ...this.#rejections])
+        this.report(error, 'store the stats')
+        this.#dropOldest()
       }
     })
     return this.#flushing
+  }
+
+  #dropOldest(): void {
+    if (this.#cells.size <= MAX_KEPT_CELLS) return
+    const oldestFirst = [...this.#cells].sort(([, a], [, b]) => a.bucket - b.bucket)
+    this.#cells = new Map(oldestFirst.slice(-MAX_KEPT_CELLS))
+    const problem = 'Too many counts are waiting to be stored, so the oldest were dropped'
+    this.report(new HookwellError('unavailable', problem), 'keep the stats')
   }
 
   #cell(owner: Owner, endpoint: number, time = this.clock.now()): Cell {

@@ -145,6 +145,21 @@ test('a bare switch is on, a flag outranks its variable, and an empty variable i
   })
 })
 
+test.each([undefined, null, '', ' \n'])(
+  'a db of %j is refused, and only leaving it out gives the default',
+  (db) => {
+    expect(() => parseSettings({ db })).toThrow('db: is given but has no value')
+    expect(parseSettings({}).db).toBe('hookwell.db')
+  },
+)
+
+test('the SQL function is given only what was set, and "none" takes its api-version back', () => {
+  expect(settingsOf([])).toMatchObject({ catalogue: 'off', maxPayloadBytes: 262_144 })
+  expect(settingsOf([]).forSqlFunction).toEqual({})
+  const { apiVersion, forSqlFunction } = settingsOf(['--api-version', ' None'])
+  expect([apiVersion, forSqlFunction]).toEqual([undefined, { apiVersion: null }])
+})
+
 test('the defaults are closed', () => {
   const settings = settingsOf([])
   expect(settings).toMatchObject({

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { freshDatabase, onPostgres, temporaryFolder } from '../support/databases.js'
 import { openHarness } from '../support/harness.js'
-import { startCli } from '../support/processes.js'
+import { runCli, startCli } from '../support/processes.js'
 import { serveOnLoopback, startReceiver } from '../support/receiver.js'
 import { startServer } from './support.js'
 
@@ -65,6 +65,21 @@ test.each([
   const message = await refusal({ db }, { cwd })
   expect(message).toMatch(new RegExp(`--db \\(HOOKWELL_DB\\): .*${advice}`))
   expect(message).not.toContain('hunter2')
+  expect(readdirSync(cwd)).toEqual([])
+})
+
+test.each(
+  ['serve', 'migrate'].flatMap((command) => [
+    [[command, '--db='], {}],
+    [[command], { HOOKWELL_DB: '' }],
+    [[command], { HOOKWELL_DB_FILE: '' }],
+  ]),
+)('%j with %j is refused, and no file is made', async (args, env) => {
+  const cwd = temporaryFolder()
+  expect(await runCli(args, { cwd, env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--db (HOOKWELL_DB): is given but has no value'),
+  })
   expect(readdirSync(cwd)).toEqual([])
 })
 

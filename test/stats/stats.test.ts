@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest'
 import { summarise } from '../../src/stats/counts.js'
-import { StatsBuffer } from '../../src/telemetry/stats-buffer.js'
+import { MAX_KEPT_CELLS, StatsBuffer } from '../../src/telemetry/stats-buffer.js'
 import { gate, inTurn, openWithEndpoint, refusal } from '../sending/support.js'
-import { onEachDatabase } from '../support/databases.js'
+import { onEachDatabase, runSql } from '../support/databases.js'
 import { manualClock, openHarness } from '../support/harness.js'
+import { startReceiver } from '../support/receiver.js'
 
 const MINUTE = 60_000
 
@@ -162,11 +163,58 @@ test('durations become a mean and percentiles, and survive a write that fails', 
     () => Promise.reject(new Error('The database is down')),
     async ({ counters }) => void written.push(...counters),
   )
-  const stats = new StatsBuffer(manualClock(), (counts) => write()(counts))
+  const stats = new StatsBuffer(
+    manualClock(),
+    (counts) => write()(counts),
+    () => {},
+  )
   for (const durationMs of [...Array(18).fill(20), 200, 9440]) {
     stats.attempt({ owner: 'tenant:acme', endpoint: 1, deliveries: 1, number: 1, durationMs, error: null })
   }
   await stats.flush()
   await stats.flush()
   expect(summarise(written).attemptDurationMs).toEqual({ mean: 500, p50: 25, p95: 250, p99: 10_000 })
+})
+
+test('counts that cannot be stored are reported, and are stored once they can be', async () => {
+  const heard = []
+  const { hooks, db, logs, publish, drain } = await openHarness('sqlite', {
+    onError: (_, { during }) => heard.push(during),
+  })
+  await hooks.endpoints.create({ tenant: 'acme', url: (await startReceiver()).url })
+  await runSql(
+    db,
+    "create trigger refuse before insert on hookwell.counters begin select raise(abort, 'no room'); end",
+  )
+  await publish()
+  await drain()
+  await hooks.stats()
+  expect(heard).toEqual(['store the stats'])
+  expect(logs).toMatchObject([
+    { message: 'could not store the stats', cause: expect.stringContaining('no room') },
+  ])
+  await runSql(db, 'drop trigger refuse')
+  expect((await hooks.stats()).totals).toMatchObject({ succeeded: 1 })
+})
+
+test('past the limit on counts that wait, the oldest are dropped and that is reported', async () => {
+  const [clock, endpoints, reported] = [manualClock(), new Set(), []]
+  const write = inTurn(
+    () => Promise.reject(new Error('The database is down')),
+    async ({ counters }) => {
+      for (const { endpoint } of counters) endpoints.add(endpoint)
+    },
+  )
+  const stats = new StatsBuffer(
+    clock,
+    (counts) => write()(counts),
+    (_, during) => reported.push(during),
+  )
+  stats.disabled('tenant:acme', 1)
+  clock.advance('5m')
+  for (let more = 0; more < MAX_KEPT_CELLS; more++) stats.disabled('tenant:acme', 2 + more)
+  await stats.flush()
+  await stats.flush()
+  expect([endpoints.size, endpoints.has(1)]).toEqual([MAX_KEPT_CELLS, false])
+  expect(reported).toEqual(['store the stats', 'keep the stats'])
 })

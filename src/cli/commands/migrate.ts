@@ -1,6 +1,7 @@
 import { Command } from 'commander'
 import { invalidInput } from '../../errors.js'
-import { migrationSql, openStore } from '../../store/open.js'
+import { emptyDb, migrationSql, openStore } from '../../store/open.js'
+import { inTermsOfFlags } from '../server-settings.js'
 import { refuseQuoted, settingOption } from '../setting-option.js'
 import { example } from '../terminal.js'
 
@@ -12,11 +13,12 @@ export const migrateCommand = new Command('migrate')
   .addHelpText('after', example('hookwell migrate --db postgres://localhost/shop'))
   .action(async ({ db, sql, pending = false }: { db: string; sql?: boolean; pending?: boolean }) => {
     refuseQuoted({ db })
-    const database = db.trim() || 'hookwell.db'
+    const database = db.trim()
+    if (database === '') throw inTermsOfFlags(emptyDb())
     if (pending && !sql)
       throw invalidInput('--pending', 'goes with --sql; without it, migrating is always only what is pending')
     if (sql) return void process.stdout.write(await migrationSql(database, { pending }))
-    const store = await openStore(database, { migrate: true, clock: undefined })
+    const store = await openStore(database, { migrate: true, clock: undefined, warn: console.error })
     await store.close()
     console.log('The schema is up to date.')
   })
