@@ -8,6 +8,7 @@ const hooks = await createHookwell({ db: file })
 hooks.source('stripe', { provider: 'stripe', secrets: [process.env.STRIPE_WEBHOOK_SECRET] })
 
 const db = new Database(file)
+db.pragma('synchronous = FULL')
 db.exec(`
   create table if not exists subscriptions (id text primary key, status text, stage integer, as_of integer);
   create table if not exists credits (invoice text primary key, customer text, cents integer)`)

@@ -1,8 +1,9 @@
 import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { sql } from 'drizzle-orm'
 import { drizzle } from 'drizzle-orm/better-sqlite3'
-import { expect, test } from 'vitest'
-import { ORDER_PAID, openSqliteFile } from '../support/callers.js'
+import { expect, onTestFinished, test } from 'vitest'
+import { ORDER_PAID, openSqliteFile, receiveFromShop, SHOP } from '../support/callers.js'
 import { temporaryFolder } from '../support/databases.js'
 import { openHarness } from '../support/harness.js'
 import { startReceiver } from '../support/receiver.js'
@@ -86,4 +87,34 @@ test("anything but an open transaction on Hookwell's file is refused", async () 
     )
   }
   expect((await hooks.events.list()).data).toEqual([])
+})
+
+test('a connection that does not sync its commits is refused, with the line to add', async () => {
+  const harness = await openHarness('sqlite')
+  const { hooks, db, drain, deliveryOf } = harness
+  const LINE = "add db.pragma('synchronous = FULL')"
+  const tx = new Sqlite(db)
+  onTestFinished(() => void tx.close())
+  const publish = tx.transaction(() => hooks.publishSync(ORDER_PAID, { tx }))
+  expect(publish).toThrow(LINE)
+  for (const level of ['FULL', 'EXTRA']) {
+    tx.pragma(`synchronous = ${level}`)
+    publish()
+  }
+  for (const level of ['OFF', 'NORMAL']) {
+    tx.pragma(`synchronous = ${level}`)
+    expect(publish).toThrow(LINE)
+  }
+  expect((await hooks.events.list()).data).toHaveLength(2)
+
+  await hooks.sources.put('shop', SHOP)
+  hooks.handle({ source: 'shop', name: 'billing' }, (_, context) =>
+    tx.transaction(() => context.complete({ tx }))(),
+  )
+  const id = await receiveFromShop(harness, 'a')
+  await drain()
+  expect(await deliveryOf(id)).toMatchObject({
+    status: 'pending',
+    attempts: [{ response: expect.stringContaining(LINE) }],
+  })
 })

@@ -19,6 +19,7 @@ export async function connectClient(db) {
 
 export function openSqliteFile(path) {
   const db = new Sqlite(path, { timeout: 30_000 })
+  db.pragma('synchronous = FULL')
   onTestFinished(() => void db.close())
   return db
 }

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs'
-import type { Database } from 'better-sqlite3'
+import Sqlite, { type Database } from 'better-sqlite3'
 import { invalidInput } from '../../errors.js'
 import type { Transaction } from '../contract.js'
 import { type CatalogueRow, catalogueIfNewer } from '../operations/catalogue.js'
@@ -15,8 +15,37 @@ interface CallerStatements {
   readCatalogue(knownVersion: number): CatalogueRow[]
 }
 
+/** The value of `pragma synchronous` from which every commit is synced. */
+const FULL = 2
+
+/** The class of the native object inside a connection, of which each copy of the binary has its own. */
+const nativeClassOf = (db: Database): unknown =>
+  Object.getOwnPropertySymbols(db).map((symbol) => Object(Reflect.get(db, symbol)).constructor)[0]
+
+/** Two copies of SQLite in one process do not see each other's locks, so both could write at once. */
+function requireOurCopy(db: Database): void {
+  const theirs = nativeClassOf(db)
+  if (theirs === undefined || theirs === nativeClassOf(new Sqlite(':memory:').close())) return
+  throw invalidInput(
+    'tx',
+    'comes from a second copy of better-sqlite3, which can corrupt the file; "npm ls better-sqlite3" must show one',
+  )
+}
+
+/** Call it after a read, since better-sqlite3 lowers its default only when it finds the file in WAL mode. */
+function requireSyncedCommits(db: Database): void {
+  if (Number(db.pragma('synchronous', { simple: true })) >= FULL) return
+  throw invalidInput(
+    'tx',
+    "can lose its commits in a power cut; add db.pragma('synchronous = FULL') after opening the connection",
+  )
+}
+
 /** Gives our statements on the caller's own connection, having checked that it is fit to carry them. */
-export function statementsOnCallers(path: string): (tx: Transaction) => CallerStatements {
+export function statementsOnCallers(
+  path: string,
+  checkFiles: () => void,
+): (tx: Transaction) => CallerStatements {
   const prepared = new WeakMap<object, CallerStatements>()
 
   function prepare(db: Database): CallerStatements {
@@ -26,6 +55,7 @@ export function statementsOnCallers(path: string): (tx: Transaction) => CallerSt
         `must be a connection to Hookwell's own file, ${path}, and this one has ${db.name}`,
       )
     }
+    requireOurCopy(db)
     // Savepoints, so that a caller who catches a fault cannot commit half of our writes.
     return {
       insertEvents: db.transaction(prepareInsertEvents(db)),
@@ -45,9 +75,11 @@ export function statementsOnCallers(path: string): (tx: Transaction) => CallerSt
     const db = tx as Database
     if (!db.inTransaction)
       throw invalidInput('tx', 'has no open transaction; make this call inside db.transaction()')
+    checkFiles()
     const statements = prepared.get(db) ?? prepare(db)
     prepared.set(db, statements)
     statements.checkFormat()
+    requireSyncedCommits(db)
     return statements
   }
 }

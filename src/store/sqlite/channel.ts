@@ -73,7 +73,7 @@ export function threadChannel(options: ConnectionOptions, maxWaiters: number): C
 
 /** A database in memory never syncs or waits, so it needs no thread. */
 export async function directChannel(options: ConnectionOptions): Promise<Channel> {
-  const connection = (await import('./connection.js')).connect(options)
+  const connection = (await import('./connection.js')).connectInMemory(options)
   let closed = false
   return {
     async run(call) {

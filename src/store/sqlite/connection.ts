@@ -9,6 +9,7 @@ import type { NewEvent, RoundResult } from '../records.js'
 import { render } from '../sql.js'
 import { prepareCompleteAndClaim } from './claim.js'
 import { readFeed } from './feed.js'
+import { closeSafely, filesOf, hasItsLog, isAlone, logLost, type OpenFiles, saveLostLog } from './files.js'
 import { prepareFormatCheck } from './format-check.js'
 import { prepareInsertEvents } from './insert-events.js'
 import { migrate } from './migrate.js'
@@ -43,13 +44,72 @@ export interface Connection {
   close(): void
 }
 
+interface Session extends Connection {
+  files: OpenFiles
+  /** Saves what a lost log holds, and says whether the file can then be opened afresh. */
+  mayReopen(): boolean
+}
+
+/**
+ * Opens the file at the first call. Beside the store's operations it takes two calls of its own: `disconnect`, and
+ * `reconnect`, which opens the file again if its log has been lost, and answers with the files that are open.
+ */
 export function connect(options: ConnectionOptions): Connection {
+  let session: Session | undefined
+  function close(): void {
+    session?.close()
+    session = undefined
+  }
+  return {
+    run(call) {
+      if (call.name === 'disconnect') return close()
+      if (call.name === 'reconnect' && session && !hasItsLog(session.files)) {
+        if (!session.mayReopen()) throw logLost()
+        close()
+      }
+      session ??= openFile(options)
+      return call.name === 'reconnect' ? session.files : session.run(call)
+    },
+    close,
+  }
+}
+
+export function connectInMemory(options: ConnectionOptions): Connection {
+  return open(options, (db) => serveCalls(db, options))
+}
+
+function openFile(options: ConnectionOptions): Session {
+  return open(options, (db) => {
+    const files = whileLocked(Date.now() + LOCK_WAIT_MS, () => filesOf(db))
+    const { run } = serveCalls(db, options, {
+      beforeCall() {
+        if (!hasItsLog(files)) throw logLost()
+      },
+      afterCommit() {
+        if (hasItsLog(files) || saveLostLog(db, files)) return
+        // Not `logLost`, after which the call is made again: this one may have taken effect.
+        const problem = 'its write-ahead log was deleted during a commit'
+        throw new HookwellError('unavailable', `The database is not available: ${problem}`)
+      },
+    })
+    return {
+      files,
+      run,
+      mayReopen() {
+        saveLostLog(db, files)
+        return isAlone(db)
+      },
+      close: () => closeSafely(db, files),
+    }
+  })
+}
+
+function open<Served>(options: ConnectionOptions, serve: (db: Database) => Served): Served {
   const db = new Sqlite(options.path, { timeout: 100 })
   try {
     checkVersion(db)
     whileLocked(Date.now() + LOCK_WAIT_MS, () => configure(db))
-    whileLocked(Date.now() + MIGRATION_WAIT_MS, () => migrate(db, options.migrate))
-    return serveCalls(db)
+    return serve(db)
   } catch (error) {
     db.close()
     throw error
@@ -86,7 +146,12 @@ function whileLocked<Result>(deadline: number, work: () => Result): Result {
   }
 }
 
-function serveCalls(db: Database): Connection {
+function serveCalls(
+  db: Database,
+  options: ConnectionOptions,
+  checks?: { beforeCall(): void; afterCommit(): void },
+): Connection {
+  whileLocked(Date.now() + MIGRATION_WAIT_MS, () => migrate(db, options.migrate))
   const insertEvents = prepareInsertEvents(db)
   const applyOutcomes = prepareApplyOutcomes(db)
   const completeAndClaim = prepareCompleteAndClaim(db, applyOutcomes)
@@ -137,9 +202,12 @@ function serveCalls(db: Database): Connection {
   return {
     run(call) {
       const task = tasks.get(call.name) as Task
-      return whileLocked(call.calledAt + LOCK_WAIT_MS, () =>
-        transaction[task.writes ? 'immediate' : 'deferred'](task, call),
-      )
+      const result = whileLocked(call.calledAt + LOCK_WAIT_MS, () => {
+        checks?.beforeCall()
+        return transaction[task.writes ? 'immediate' : 'deferred'](task, call)
+      })
+      if (task.writes) checks?.afterCommit()
+      return result
     },
     close: () => void db.close(),
   }

@@ -1,25 +1,64 @@
 import { resolve } from 'node:path'
 import { HookwellError, messageOf } from '../../errors.js'
-import type { Store, StoreOptions } from '../contract.js'
+import type { Store } from '../contract.js'
 import { MAX_BACKGROUND_WAITERS, MAX_WAITERS } from '../faults.js'
+import type { OpenOptions } from '../open.js'
 import { bindOperations } from '../operations/index.js'
 import { pack, unpack } from '../packing.js'
 import type { Claim } from '../records.js'
 import { statementsOnCallers } from './caller-transaction.js'
 import { type Channel, directChannel, threadChannel } from './channel.js'
 import type { PackedRoundResult } from './connection.js'
+import { hasItsLog, isLogLost, logLost, type OpenFiles } from './files.js'
 
-export async function openSqlite(file: string, { migrate, clock }: StoreOptions): Promise<Store> {
+const REOPENED =
+  'reopened the database, whose write-ahead log had been deleted; a second copy of SQLite in this process ' +
+  'does that, and can corrupt the file'
+
+export async function openSqlite(file: string, { migrate, clock, warn }: OpenOptions): Promise<Store> {
   const inMemory = file === ':memory:'
   const path = inMemory ? file : resolve(file)
   const writer = inMemory
     ? await directChannel({ path, migrate })
     : threadChannel({ path, migrate }, MAX_WAITERS)
   const reader = inMemory ? writer : threadChannel({ path, migrate: false }, MAX_BACKGROUND_WAITERS)
-  const onCaller = statementsOnCallers(path)
+  let files: OpenFiles | undefined
+  let reopening: Promise<void> | undefined
 
-  const call = <Result>(channel: Channel, name: string, args: unknown[]) =>
+  const send = <Result>(channel: Channel, name: string, args: unknown[] = []) =>
     channel.run({ name, args, now: clock?.now(), calledAt: Date.now() }) as Promise<Result>
+
+  /** Both connections must let go of a lost log before either opens a new one. */
+  function reopen(): Promise<void> {
+    reopening ??= (async () => {
+      await send(reader, 'disconnect')
+      files = await send<OpenFiles>(writer, 'reconnect')
+      warn?.(REOPENED)
+    })().finally(() => {
+      reopening = undefined
+    })
+    return reopening
+  }
+
+  async function call<Result>(channel: Channel, name: string, args: unknown[]): Promise<Result> {
+    // The reader may not have connected yet, and then has no log of its own to miss.
+    if (reopening || (channel === reader && files && !hasItsLog(files))) await reopen()
+    try {
+      return await send(channel, name, args)
+    } catch (error) {
+      if (!isLogLost(error)) throw error
+      // It was refused before it began.
+      await reopen()
+      return send(channel, name, args)
+    }
+  }
+
+  const onCaller = statementsOnCallers(path, () => {
+    if (!files || hasItsLog(files)) return
+    // This saves what the log holds. It cannot open a new one while the caller's connection has the old.
+    reopen().catch(() => {})
+    throw logLost()
+  })
   const now = () => clock?.now() ?? Date.now()
 
   const store: Store = {
@@ -47,7 +86,7 @@ export async function openSqlite(file: string, { migrate, clock }: StoreOptions)
 
   try {
     // The first call opens the file and migrates it.
-    await store.readMeta('key_id')
+    if (!inMemory) files = await send<OpenFiles>(writer, 'reconnect')
     return store
   } catch (error) {
     await store.close()

@@ -2,13 +2,7 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import { HookwellError, messageOf } from '../../errors.js'
 import { isLarge } from '../packing.js'
 import type { EventContent } from '../records.js'
-import {
-  type Call,
-  type Connection,
-  type ConnectionOptions,
-  connect,
-  type PackedRoundResult,
-} from './connection.js'
+import { type Call, type ConnectionOptions, connect, type PackedRoundResult } from './connection.js'
 
 /** An error loses its class and its own fields on the way between threads, so they travel apart. */
 export type Reply =
@@ -18,11 +12,10 @@ export type Reply =
     }
 
 const port = parentPort as MessagePort
-let connection: Connection | undefined
+const connection = connect(workerData as ConnectionOptions)
 
 function answer(call: Call): Reply {
   try {
-    connection ??= connect(workerData as ConnectionOptions)
     return { result: connection.run(call) }
   } catch (error) {
     const { name, stack, code, field } = error as Record<string, string | undefined>
@@ -40,7 +33,7 @@ function largeBodiesIn({ name }: Call, result: unknown): Uint8Array[] {
 
 port.on('message', (call: Call | 'close') => {
   if (call === 'close') {
-    connection?.close()
+    connection.close()
     return port.close()
   }
   const reply = answer(call)
