@@ -36,10 +36,12 @@ export function fromKysely(trx: {
   executeQuery(query: never): PromiseLike<{ rows: unknown[] }>
 }): PostgresTransaction {
   if (!trx.isTransaction) throw notATransaction('Kysely')
+  // Plugins would rewrite the rows. This is the same transaction without them.
+  const plain = (trx as { withoutPlugins?(): typeof trx }).withoutPlugins?.() ?? trx
   return {
     query(sql, parameters) {
       const query = { kind: 'RawNode', sqlFragments: [sql], parameters: [] }
-      return trx.executeQuery({ sql, parameters, query, queryId: { queryId: 'hookwell' } } as never)
+      return plain.executeQuery({ sql, parameters, query, queryId: { queryId: 'hookwell' } } as never)
     },
   }
 }
@@ -53,7 +55,13 @@ export function fromKnex(trx: {
   raw(sql: string, bindings: never): PromiseLike<{ rows: unknown[] }>
 }): PostgresTransaction {
   if (!trx.isTransaction) throw notATransaction('Knex')
-  return { query: (text, values) => trx.raw(text.replace(PLACEHOLDER, '?'), values as never) }
+  return {
+    async query(text, values) {
+      const result = await trx.raw(text.replace(PLACEHOLDER, '?'), values as never)
+      // An application's `postProcessResponse` may have taken the rows out of the result.
+      return Array.isArray(result) ? { rows: result } : result
+    },
+  }
 }
 
 /**

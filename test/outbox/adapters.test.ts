@@ -1,12 +1,15 @@
 import { sql } from 'drizzle-orm'
 import { drizzle } from 'drizzle-orm/node-postgres'
 import knex from 'knex'
-import { CamelCasePlugin, Kysely, PostgresDialect } from 'kysely'
+import { CamelCasePlugin, Kysely, ParseJSONResultsPlugin, PostgresDialect } from 'kysely'
 import pg from 'pg'
 import postgres from 'postgres'
 import { Sequelize } from 'sequelize'
 import { expect, onTestFinished, test } from 'vitest'
 import { fromDrizzle, fromKnex, fromKysely, fromPostgresJs, fromSequelize } from '../../src/index.js'
+import { connectClient, ORDER_PAID } from '../support/callers.js'
+import { onPostgres, runSql } from '../support/databases.js'
+import { openHarness } from '../support/harness.js'
 import { runNode } from '../support/programs.js'
 import { testAdapter } from './adapter-suite.js'
 
@@ -28,7 +31,7 @@ const LIBRARIES = {
   },
   Kysely(url) {
     const dialect = new PostgresDialect({ pool: poolFor(url) })
-    const db = new Kysely({ dialect, plugins: [new CamelCasePlugin()] })
+    const db = new Kysely({ dialect, plugins: [new ParseJSONResultsPlugin(), new CamelCasePlugin()] })
     onTestFinished(() => db.destroy())
     return {
       database: db,
@@ -41,7 +44,7 @@ const LIBRARIES = {
     }
   },
   Knex(url) {
-    const db = knex({ client: 'pg', connection: url })
+    const db = knex({ client: 'pg', connection: url, postProcessResponse: (result) => result.rows ?? result })
     onTestFinished(() => db.destroy())
     return {
       database: db,
@@ -82,6 +85,29 @@ const LIBRARIES = {
 }
 
 for (const [name, open] of Object.entries(LIBRARIES)) testAdapter(name, open)
+
+onPostgres('an application that rewrites its results', () => {
+  test("has its events checked against the catalogue's schema through Kysely's plugins", async () => {
+    const { hooks, db } = await openHarness('postgres', { catalogue: 'strict' })
+    await hooks.eventTypes.put('order.paid', { schema: { type: 'object', required: ['order'] } })
+    await runSql(db, 'create table orders (id integer)')
+    const { transact } = LIBRARIES.Kysely(db)
+    const publish = (data) => transact((tx) => hooks.publish({ ...ORDER_PAID, data }, { tx }))
+    expect(await publish({ order: 1 })).toMatchObject({ duplicate: false })
+    await expect(publish({})).rejects.toThrow('data.order')
+  })
+
+  test('publishes with a parser that reads any JSON in text, and with renamed columns', async () => {
+    const { hooks, db } = await openHarness('postgres')
+    const parse = (text) => (/^([[{]|true|false)/.test(text) ? JSON.parse(text) : text)
+    const client = await connectClient({ connectionString: db, types: { getTypeParser: () => parse } })
+    const rename = (row) =>
+      Object.fromEntries(Object.entries(row).map(([name, value]) => [name.toUpperCase(), value]))
+    const tx = { query: async (...args) => ({ rows: (await client.query(...args)).rows.map(rename) }) }
+    const { id } = await hooks.publish({ ...ORDER_PAID, key: 'a' }, { tx })
+    expect(await hooks.publish({ ...ORDER_PAID, key: 'a' }, { tx })).toEqual({ id, duplicate: true })
+  })
+})
 
 test("the published types accept each library's real transaction", async () => {
   const flags =

@@ -112,6 +112,48 @@ onPostgres('hookwell.publish', () => {
     }
   })
 
+  test('follows each setting as it was last given, whoever opens the database without it', async () => {
+    const { hooks, db, client, bySql } = await bothWays({
+      catalogue: 'strict',
+      maxPayloadBytes: 2048,
+      apiVersion: 'v1',
+    })
+    await hooks.eventTypes.put(BASE.type, {})
+    const outcome = (fields) =>
+      bySql({ ...BASE, ...fields }).then(
+        () => 'taken',
+        () => 'refused',
+      )
+    async function afterOpening(settings) {
+      await (await openHarness('postgres', { db, ...settings })).hooks.close()
+      const { rows } = await client.query('select body from hookwell.events where id = $1', [
+        await bySql(BASE),
+      ])
+      const large = JSON.stringify('x'.repeat(5000))
+      return [
+        JSON.parse(rows[0].body).api_version,
+        await outcome({ type: 'order.piad' }),
+        await outcome({ data: large }),
+      ]
+    }
+    expect(await afterOpening({})).toEqual(['v1', 'refused', 'refused'])
+    expect(await afterOpening({ apiVersion: undefined, catalogue: undefined })).toEqual([
+      'v1',
+      'refused',
+      'refused',
+    ])
+    expect(await afterOpening({ catalogue: 'off' })).toEqual(['v1', 'taken', 'refused'])
+    expect(await afterOpening({ apiVersion: null })).toEqual([undefined, 'taken', 'refused'])
+    expect(await afterOpening({ maxPayloadBytes: 262_144 })).toEqual([undefined, 'taken', 'taken'])
+
+    await Promise.all(
+      [{ apiVersion: 'v2' }, { catalogue: 'strict' }].map((given) =>
+        openHarness('postgres', { db, ...given }),
+      ),
+    )
+    expect(await afterOpening({})).toEqual(['v2', 'refused', 'taken'])
+  })
+
   test('refuses what the library refuses, and names the same field', async () => {
     const { hooks, byLibrary, bySql } = await bothWays()
     for (const fields of REFUSED) {

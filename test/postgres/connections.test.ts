@@ -51,6 +51,54 @@ test('a session that is ended just as it opens is an outage, and does not end th
     })
 })
 
+async function urlOfServer(onSocket) {
+  const server = createServer((socket) => onSocket(socket.on('error', () => {})))
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => server.close())
+  return `postgres://user:hunter2@127.0.0.1:${server.address().port}/db`
+}
+
+test.each([
+  ['a plain password', '\0\0\0\x03'],
+  ['an MD5 hash', '\0\0\0\x05salt'],
+  ['SCRAM with no binding', '\0\0\0\x0aSCRAM-SHA-256\0\0'],
+])('with channel_binding=require, a server that asks for %s is sent nothing', async (_, request) => {
+  const answers = []
+  const url = await urlOfServer((socket) =>
+    socket.once('data', () => {
+      const heard = []
+      socket.on('data', (bytes) => heard.push(bytes))
+      answers.push(once(socket, 'close').then(() => heard))
+      socket.write(`R\0\0\0${String.fromCharCode(request.length + 4)}${request}`)
+    }),
+  )
+  const connections = connect(`${url}?channel_binding=require`)
+  await expect(connections.use(10_000, async () => {})).rejects.toThrow('cannot be bound')
+  await expect(connections.createClient().connect()).rejects.toThrow('cannot be bound')
+  expect(await Promise.all(answers)).toEqual([[], []])
+})
+
+test.each([
+  ['?connect_timeout=1', 1000],
+  ['?connect_timeout=8', 8000],
+  ['?connect_timeout=0', 600_000],
+  ['', 5000],
+])('with "%s", a port that never answers is given %i ms', async (query, ms) => {
+  const url = await urlOfServer((socket) => socket.resume())
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  onTestFinished(() => vi.useRealTimers())
+  const gaveUp = vi.fn()
+  const trying = connect(url + query)
+    .use(3_600_000, async () => {})
+    .catch(gaveUp)
+  await vi.advanceTimersByTimeAsync(ms - 1)
+  for (const _ of [1, 2]) await new Promise(setImmediate)
+  expect(gaveUp).not.toHaveBeenCalled()
+  await vi.advanceTimersByTimeAsync(1)
+  await trying
+  expect(gaveUp.mock.calls[0][0].message).toContain('timeout')
+})
+
 onPostgres('connections', () => {
   const WAYS = {
     'a URL': (db) => db,

@@ -41,10 +41,13 @@ onPostgres("the application's own pool", () => {
     expect(await state()).toEqual(before)
   })
 
-  test("the application's own parser for bigint makes no difference", async () => {
-    const usual = pg.types.getTypeParser(20)
-    pg.types.setTypeParser(20, BigInt)
-    onTestFinished(() => pg.types.setTypeParser(20, usual))
+  test("the application's own type parsers make no difference", async () => {
+    for (const name of ['BOOL', 'BYTEA', 'INT2', 'INT4', 'INT8', 'FLOAT8', 'NUMERIC', 'TEXT', 'JSON']) {
+      const type = pg.types.builtins[name]
+      const usual = pg.types.getTypeParser(type)
+      pg.types.setTypeParser(type, (text) => ({ text }))
+      onTestFinished(() => pg.types.setTypeParser(type, usual))
+    }
     const { pool } = await ownPool()
     const { hooks, publish, drain, deliveryOf } = await openHarness('postgres', { db: pool })
     await hooks.endpoints.create({ tenant: 'acme', url: (await startReceiver()).url })

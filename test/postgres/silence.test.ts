@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { connect, createServer } from 'node:net'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { eventually } from '../support/callers.js'
 import { freshDatabase, onPostgres, runSql } from '../support/databases.js'
 import { openHarness } from '../support/harness.js'
@@ -36,7 +36,7 @@ async function relayTo(db) {
 }
 
 onPostgres('connections that go silent', () => {
-  // One test, because each of the three has to wait out ten real seconds.
+  // One test, because the server has to wait out ten real seconds.
   // PostgreSQL can time out a blocked write only on Linux.
   test.runIf(process.platform === 'linux')(
     'are given up on, and the locks that they hold are freed',
@@ -51,6 +51,10 @@ onPostgres('connections that go silent', () => {
         [1, 2, 3].map(() => openHarness('postgres', { db: relay.url })),
       )
       onTestFinished(relay.cut)
+      // With the clock stopped the connections count as busy, and are used without a check.
+      vi.setSystemTime(Date.now())
+      onTestFinished(() => vi.useRealTimers())
+      for (const { engine } of [publisher, claimer, recorder]) await engine.context.store.readMeta('absent')
       relay.freeze()
 
       const published = publisher.publish().catch((error) => error)
@@ -86,10 +90,10 @@ onPostgres('connections that go silent', () => {
       await eventually(stuck).toEqual([])
       expect(await runSql(db, 'select from hookwell.endpoints for update skip locked')).toHaveLength(1)
 
-      expect(await published).toMatchObject({
-        code: 'unavailable',
-        message: expect.stringContaining('no answer within'),
-      })
+      // Its first commit went through unheard, and it was sent again on a new connection.
+      expect(await runSql(db, 'select id from hookwell.events order by id offset 100')).toEqual([
+        { id: await published },
+      ])
       expect(await publisher.publish()).toMatch(/^evt_/)
     },
   )

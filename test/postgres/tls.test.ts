@@ -80,12 +80,26 @@ describe.skipIf(!postgresUrl || !findPostgres())('a server that requires TLS, wi
     ['sslmode=verify-ca&sslrootcert=CA', '127.0.0.1', 'uselibpqcompat=true&sslmode=verify-ca'],
     ['', 'localhost', 'add sslmode=verify-full'],
     ['ssl=false', 'localhost', 'add sslmode=verify-full'],
+    ['sslaccept=strict', 'localhost', 'Add sslrootcert='],
   ])('?%s to %s is refused with "%s"', async (query, host, advice) => {
     await expect(select(connect(urlWith(query, host)), 'select')).rejects.toMatchObject({
       code: 'invalid_config',
       message: expect.stringContaining(advice),
     })
   })
+
+  test.each(['', 'sslrootcert=CA&'])(
+    '?%schannel_binding=require refuses a login with no password',
+    async (tls) => {
+      const login = (binding) =>
+        select(connect(urlWith(`${tls}channel_binding=${binding}`, 'localhost', 'postgres')), 'select')
+      await expect(login('require')).rejects.toMatchObject({
+        code: 'invalid_config',
+        message: expect.stringContaining('cannot be bound'),
+      })
+      expect(await login('prefer')).toHaveLength(1)
+    },
+  )
 
   test('sslrootcert=system trusts what Node trusts, and a failed start is one line and ends the process', async () => {
     const migrate = (url, env) => runCli(['migrate', '--db', url], { env })

@@ -43,23 +43,30 @@ function checked(tx: Transaction): PostgresTransaction {
   return tx as PostgresTransaction
 }
 
+const MARK = 'hookwell:'
+
+/**
+ * The result of one function call. The application's plugins and parsers may rename its column, and may
+ * parse text that looks like JSON, so it is read by its place and has a mark before it.
+ */
+async function resultOf(tx: Transaction, call: string, values: unknown[]): Promise<string> {
+  const { rows } = await checked(tx).query(`select '${MARK}' || ${call}::text as result`, values)
+  const result = String(Object.values(Object(rows?.[0]))[0])
+  if (result.startsWith(MARK)) return result.slice(MARK.length)
+  throw invalidInput('tx', "must resolve query(text, values) to { rows }, with each row's text unchanged")
+}
+
 export async function insertEventsIn(
   tx: Transaction,
   events: NewEvent[],
   now: number | null,
 ): Promise<Insertion> {
   const { batch, bodies } = packEvents(events)
-  const { rows } = await checked(tx).query(
-    `select hookwell.insert_events(${FORMAT}, $1::text::json, decode($2, 'base64'), false, $3::bigint, null)::text as insertion`,
-    [batch, bodies.toString('base64'), now],
-  )
-  return readInsertion(rows)
+  const call = `hookwell.insert_events(${FORMAT}, $1::text::json, decode($2, 'base64'), false, $3::bigint, null)`
+  return readInsertion(await resultOf(tx, call, [batch, bodies.toString('base64'), now]))
 }
 
 export async function completeIn(tx: Transaction, success: Ending, now: number | null): Promise<boolean> {
-  const { rows } = await checked(tx).query(
-    `select hookwell.complete_delivery(${FORMAT}, $1::text::json, $2::bigint)::text as held`,
-    [JSON.stringify(success), now],
-  )
-  return (rows[0] as { held: string }).held === 'true'
+  const call = `hookwell.complete_delivery(${FORMAT}, $1::text::json, $2::bigint)`
+  return (await resultOf(tx, call, [JSON.stringify(success), now])) === 'true'
 }

@@ -1,7 +1,9 @@
-import pg from 'pg'
+import type pg from 'pg'
 import { databaseFault, MAX_BACKGROUND_WAITERS, MAX_WAITERS, storeClosed } from '../faults.js'
 import { cancelStatement } from './cancel.js'
+import { answeredWithin, discard, isConnectionFault } from './liveness.js'
 import { ignoreError, Pools, unavailable } from './pools.js'
+import { types } from './type-parsers.js'
 
 export { ignoreError }
 
@@ -11,15 +13,16 @@ export type Query = <Row = Record<string, unknown>>(text: string, values?: unkno
 export interface UseOptions {
   /** For reports and lists, which together hold at most a third of the pool, and never more than three. */
   background?: boolean
+  /**
+   * Whether the first statement is quick and may run twice, as `begin` may. If it finds that its connection
+   * has died in the pool, the work then starts once more on another.
+   */
+  repeatable?: boolean
 }
 
 const MAX_BACKGROUND_CONNECTIONS = 3
-const INT8 = 20
-
-// Set for each query, because the pool and pg's global parsers may be the user's own.
-const types = {
-  getTypeParser: (oid: number) => (oid === INT8 ? Number : pg.types.getTypeParser(oid)),
-} as pg.CustomTypesConfig
+/** How long a repeatable first statement may go unanswered. It is half of the shortest deadline of a request. */
+const SILENCE_MS = 5000
 
 const tooManyWaiters = () => unavailable('too many requests are waiting for a connection')
 
@@ -38,9 +41,8 @@ export class Connections {
     this.#freeBackgroundTurns = Math.max(1, Math.min(third, MAX_BACKGROUND_CONNECTIONS))
   }
 
-  /** A connection outside the pool, which may be too small to spare one for good. */
   createClient(): pg.Client {
-    return new pg.Client(this.#pools.options).on('error', ignoreError)
+    return this.#pools.createClient()
   }
 
   /**
@@ -50,14 +52,15 @@ export class Connections {
   async use<Result>(
     deadlineMs: number,
     work: (query: Query) => Promise<Result>,
-    { background = false }: UseOptions = {},
+    { background = false, repeatable = false }: UseOptions = {},
   ): Promise<Result> {
     if (this.#closed) throw storeClosed()
     let timer: NodeJS.Timeout | undefined
     const deadline = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(unavailable(`no answer within ${deadlineMs / 1000} s`)), deadlineMs)
     })
-    const running = background ? this.#lendInTurn(deadline, work) : this.#lend(deadline, work)
+    const lend = () => this.#lend(deadline, work, repeatable)
+    const running = background ? this.#inTurn(deadline, lend) : lend()
     const forget = () => this.#inUse.delete(running)
     this.#inUse.add(running)
     running.then(forget, forget)
@@ -71,7 +74,7 @@ export class Connections {
     }
   }
 
-  async #lendInTurn<Result>(deadline: Promise<never>, work: (query: Query) => Promise<Result>) {
+  async #inTurn<Result>(deadline: Promise<never>, lend: () => Promise<Result>) {
     const waiters = this.#backgroundWaiters
     if (this.#freeBackgroundTurns > 0) this.#freeBackgroundTurns--
     else if (waiters.size >= MAX_BACKGROUND_WAITERS) throw tooManyWaiters()
@@ -82,7 +85,7 @@ export class Connections {
       })
     }
     try {
-      return await this.#lend(deadline, work)
+      return await lend()
     } finally {
       const [next] = waiters
       if (next && waiters.delete(next)) next()
@@ -103,8 +106,15 @@ export class Connections {
     }
   }
 
-  async #lend<Result>(deadline: Promise<never>, work: (query: Query) => Promise<Result>): Promise<Result> {
+  async #lend<Result>(
+    deadline: Promise<never>,
+    work: (query: Query) => Promise<Result>,
+    repeatable: boolean,
+  ): Promise<Result> {
     const client = await this.#connect(deadline)
+    const { liveness } = this.#pools
+    let onTrial = repeatable && !liveness.isNew(client)
+    let dead = false
     let statementsRunning = 0
     let failed = false
     const query: Query = async (text, values) => {
@@ -112,22 +122,33 @@ export class Connections {
       if (failed) throw unavailable('the work was abandoned')
       statementsRunning++
       try {
-        const result: pg.QueryResult | pg.QueryResult[] = await client.query({ text, values, types })
+        const answer = client.query({ text, values, types })
+        const result: pg.QueryResult | pg.QueryResult[] = await (onTrial
+          ? answeredWithin(SILENCE_MS, answer)
+          : answer)
         return (Array.isArray(result) ? result.at(-1) : result).rows
+      } catch (error) {
+        dead = onTrial && !failed && isConnectionFault(error)
+        throw error
       } finally {
+        onTrial = false
         statementsRunning--
       }
     }
     try {
       const result = await Promise.race([work(query), deadline])
-      client.off('error', ignoreError)
+      client.off('error', ignoreError).release()
       return result
     } catch (error) {
       failed = true
+      if (dead) {
+        liveness.noteLoss()
+        discard(client)
+        return this.#lend(deadline, work, false)
+      }
       if (statementsRunning > 0) await cancelStatement(client, this.#pools.options ?? {})
+      client.release(true)
       throw error
-    } finally {
-      client.release(failed)
     }
   }
 

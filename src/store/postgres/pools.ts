@@ -1,8 +1,12 @@
 import pg from 'pg'
 import { HookwellError, messageOf } from '../../errors.js'
-import { badDatabaseSetting, parseConnectionUrl, remedyFor } from './connection-url.js'
+import { requireChannelBinding } from './channel-binding.js'
+import { badDatabaseSetting, type HostConfig, parseConnectionUrl, remedyFor } from './connection-url.js'
+import { discard, Liveness } from './liveness.js'
 
-const CONNECT_TIMEOUT_MS = 5000
+/** The least time that a call may wait for a free connection, however short the URL's `connect_timeout` is. */
+const POOL_WAIT_MS = 5000
+const PRIMARY_CHECK_MS = 5000
 
 // A broken connection also rejects its query. Without a listener it would end the process as well.
 export const ignoreError = () => {}
@@ -10,16 +14,19 @@ export const ignoreError = () => {}
 export const unavailable = (reason: string, cause?: unknown) =>
   new HookwellError('unavailable', `The database is not available: ${reason}`, { cause })
 
-/** pg leaves the socket open when it gives up on a login, which would keep the process alive. */
-class SelfClosingClient extends pg.Client {
+/** A client that does all that the URL asks. */
+class UrlClient extends pg.Client {
   constructor(config?: pg.ClientConfig) {
-    super(config)
+    const { connectMs, requiresBinding } = config as HostConfig
+    super({ ...config, connectionTimeoutMillis: connectMs })
+    // pg leaves the socket open when it gives up on a login, which would keep the process alive.
     this.connection.on('error', () => this.connection.stream.destroy())
+    if (requiresBinding) requireChannelBinding(this.connection)
   }
 }
 
 async function requirePrimary(client: pg.ClientBase): Promise<void> {
-  const check = { text: 'show transaction_read_only', query_timeout: CONNECT_TIMEOUT_MS }
+  const check = { text: 'show transaction_read_only', query_timeout: PRIMARY_CHECK_MS }
   const { rows } = await client.query(check)
   if (rows[0].transaction_read_only === 'on') throw new Error('the server is read-only')
 }
@@ -34,24 +41,24 @@ const checkOut = (pool: pg.Pool) =>
   })
 
 function createPools(url: string): pg.Pool[] {
-  const hosts = parseConnectionUrl(url)
-  return hosts.map(
+  return parseConnectionUrl(url).map(
     (host) =>
       new pg.Pool({
         ...host,
-        Client: SelfClosingClient,
+        Client: UrlClient,
         fallback_application_name: 'hookwell',
-        connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+        connectionTimeoutMillis: Math.max(host.connectMs, POOL_WAIT_MS),
         idleTimeoutMillis: 60_000,
         keepAlive: true,
         allowExitOnIdle: true,
-        ...(hosts.length > 1 && { onConnect: requirePrimary }),
+        ...(host.requiresPrimary && { onConnect: requirePrimary }),
       }),
   )
 }
 
 /** Where connections come from: the user's own pool, or one pool for each host of a URL. */
 export class Pools {
+  readonly liveness = new Liveness()
   readonly #all: pg.Pool[]
   readonly #owned: boolean
   /** The pool that last gave a connection. */
@@ -60,7 +67,7 @@ export class Pools {
   constructor(db: string | pg.Pool) {
     this.#owned = typeof db === 'string'
     this.#all = typeof db === 'string' ? createPools(db) : [db]
-    for (const pool of this.#all) pool.on('error', ignoreError)
+    for (const pool of this.#all) this.liveness.watch(pool.on('error', ignoreError))
   }
 
   get #current(): pg.Pool {
@@ -71,12 +78,26 @@ export class Pools {
     return this.#current.options
   }
 
+  /** A connection outside the pool, which may be too small to spare one for good. */
+  createClient(): pg.Client {
+    return new (this.#owned ? UrlClient : pg.Client)(this.options).on('error', ignoreError)
+  }
+
+  /** It ends, because each connection that fails leaves the pool, and a new one always passes. */
+  async #checkOutLive(pool: pg.Pool): Promise<pg.PoolClient> {
+    for (;;) {
+      const client = await checkOut(pool)
+      if (await this.liveness.check(client)) return client
+      discard(client)
+    }
+  }
+
   /** Tries the host that last worked, and then the others in their order. */
   async connect(): Promise<pg.PoolClient> {
     const errors: unknown[] = []
     for (const pool of new Set([this.#current, ...this.#all])) {
       try {
-        const client = await checkOut(pool)
+        const client = await this.#checkOutLive(pool)
         this.#working = pool
         return client
       } catch (error) {
@@ -92,6 +113,6 @@ export class Pools {
 
   async close(): Promise<void> {
     if (this.#owned) await Promise.all(this.#all.map((pool) => pool.end()))
-    else this.#current.off('error', ignoreError)
+    else this.liveness.unwatch(this.#current.off('error', ignoreError))
   }
 }

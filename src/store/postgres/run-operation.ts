@@ -44,7 +44,10 @@ export async function runOperation(
 
   for (let tries = 1; ; tries++) {
     try {
-      const answer = await connections.use(DEADLINE_MS[kind], transact, { background: kind === 'report' })
+      const answer = await connections.use(DEADLINE_MS[kind], transact, {
+        background: kind === 'report',
+        repeatable: true,
+      })
       if ('refusal' in answer) throw answer.refusal
       return answer.result
     } catch (error) {

@@ -58,7 +58,7 @@ export class WakeUps {
       await client.connect()
       // A pooler invents the process id that it greets us with, and would leave LISTEN on a shared session.
       const { rows } = await client.query('select pg_backend_pid() as pid')
-      pooled = rows[0].pid !== (client as pg.Client & { processID: number }).processID
+      pooled = Number(rows[0].pid) !== (client as pg.Client & { processID: number }).processID
       await (pooled ? client.end() : client.query(`listen ${CHANNEL}`))
     }
     subscribe().catch(() => client.connection.stream.destroy())
