@@ -1,5 +1,6 @@
 import { invalidInput, messageOf } from '../errors.js'
 import { JsonText, MAX_JSON_DEPTH, nestsTooDeeply } from '../values/json-text.js'
+import { findLoss, type Loss } from './json-loss.js'
 
 const tooDeep = (field: string) => invalidInput(field, `is nested more than ${MAX_JSON_DEPTH} levels deep`)
 
@@ -21,6 +22,7 @@ export function rawJson(text: string): JsonText {
   return new JsonText(text.trim())
 }
 
+/** Refuses a value that JSON would change or lose, naming its path under `field`. */
 export function jsonTextOf(value: unknown, field: string): string {
   const text = value instanceof JsonText ? value.text : stringify(value, field)
   if (nestsTooDeeply(text)) throw tooDeep(field)
@@ -29,12 +31,15 @@ export function jsonTextOf(value: unknown, field: string): string {
 
 function stringify(value: unknown, field: string): string {
   let text: string | undefined
+  let loss: Loss | undefined
   try {
-    text = JSON.stringify(value)
+    loss = findLoss(value)
+    if (!loss?.problem) text = JSON.stringify(value)
   } catch (error) {
     if (error instanceof RangeError) throw tooDeep(field)
     throw invalidInput(field, `cannot be written as JSON: ${messageOf(error)}`)
   }
+  if (loss?.problem) throw invalidInput([field, ...loss.path].join('.').slice(0, 200), loss.problem)
   if (text === undefined) throw invalidInput(field, `cannot be written as JSON: it is a ${typeof value}`)
   return text
 }
