@@ -1,6 +1,6 @@
 import { HookwellError, invalidInput, messageOf } from '../errors.js'
 import { hasTooManyJsonValues, maxJsonValues } from '../signatures/json-size.js'
-import { JsonText, MAX_JSON_DEPTH, nestsTooDeeply, scanJson } from '../values/json-text.js'
+import { JsonText, MAX_JSON_DEPTH, nestsTooDeeply, type Path, scanJson } from '../values/json-text.js'
 
 /** The deepest that any route wraps a payload. */
 const WRAPPING_DEPTH = 3
@@ -31,7 +31,7 @@ export function parseJsonBody(bytes: Buffer, exactPath: string[] | undefined): R
   }
   if (typeof body !== 'object' || body === null || Array.isArray(body))
     throw invalidInput('body', 'must be a JSON object')
-  if (exactPath) keepExactText(body, text, exactPath)
+  readSpelling(body, text, exactPath)
   refuseLongLists(body, 'body')
   return body as Record<string, unknown>
 }
@@ -45,18 +45,36 @@ function refuseLongLists(value: object, field: string, prefix = ''): void {
   }
 }
 
-function keepExactText(body: object, text: string, wanted: string[]): void {
-  scanJson(text, { depth: wanted.length, maxDepth: Number.POSITIVE_INFINITY }, (path, valueText) => {
-    const matches = wanted.every((name, level) =>
-      name === '*' ? typeof path[level] === 'number' : name === path[level],
-    )
-    if (!matches) return
+/**
+ * One pass over the text for what `JSON.parse` hides: the exact text of the values at `exactPath`, and any
+ * repeated name, of which it keeps only the last. Inside an exact value nothing is lost, so a name may repeat.
+ */
+function readSpelling(body: object, text: string, exactPath: string[] | undefined): void {
+  const depth = exactPath?.length ?? -1
+  const isExact = (path: Path) =>
+    exactPath?.every((name, level) => (name === '*' ? typeof path[level] === 'number' : name === path[level]))
+  const namesByLevel: Set<unknown>[] = []
+
+  function keepText(path: Path, valueText: string): void {
+    if (!isExact(path)) return
     const parent = path.slice(0, -1).reduce<unknown>((value, step) => Object(value)[step], body)
-    const field = wanted.at(-1) as string
-    // With a repeated name the last one wins, as it did in JSON.parse.
+    const field = path.at(-1) as string
+    // The parsed body differs from the text if a name further on is repeated, which is about to be refused.
     if (Object.hasOwn(Object(parent), field))
       Object.assign(parent as object, { [field]: new JsonText(valueText) })
-  })
+  }
+
+  function refuseRepeat(path: Path, isFirst: boolean): void {
+    if (path.length > depth && isExact(path)) return
+    if (isFirst) namesByLevel[path.length] = new Set()
+    const names = namesByLevel[path.length] as Set<unknown>
+    if (names.has(path.at(-1))) {
+      throw invalidInput(path.join('.').slice(0, 200), 'is given more than once')
+    }
+    names.add(path.at(-1))
+  }
+
+  scanJson(text, { depth, maxDepth: Number.POSITIVE_INFINITY }, keepText, refuseRepeat)
 }
 
 /** `JSON.stringify` for plain data that holds exact JSON text. */

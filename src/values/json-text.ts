@@ -2,20 +2,23 @@ import { createScanner } from 'jsonc-parser'
 
 export const MAX_JSON_DEPTH = 100
 
-type Path = readonly (string | number)[]
+export type Path = readonly (string | number)[]
 
 /**
  * Walks JSON text without building it or recursing, and reports the exact text of each value that is
  * `depth` levels down. Returns false as soon as nesting passes `maxDepth`. It does not validate.
+ * `onName` hears of each name in an object, as the end of `path`, and whether it is that object's first.
  */
 export function scanJson(
   text: string,
   { depth, maxDepth }: { depth: number; maxDepth: number },
   onValue?: (path: Path, valueText: string) => void,
+  onName?: (path: Path, isFirst: boolean) => void,
 ): boolean {
   const scanner = createScanner(text, true)
   const path: (string | number)[] = []
   let expectsName = false
+  let isFirstName = false
   let start = 0
 
   for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
@@ -24,6 +27,7 @@ export function scanJson(
     const position = path.at(-1)
     if (token === ':') continue
     if (token === ',') {
+      isFirstName = false
       if (typeof position === 'number') path[path.length - 1] = position + 1
       else expectsName = true
     } else if (token === '}' || token === ']') {
@@ -32,11 +36,13 @@ export function scanJson(
       if (path.length === depth) onValue?.(path, text.slice(start, offset + 1))
     } else if (expectsName) {
       path[path.length - 1] = scanner.getTokenValue()
+      onName?.(path, isFirstName)
       expectsName = false
     } else if (token === '{' || token === '[') {
       if (path.length === depth) start = offset
       if (path.push(token === '[' ? 0 : '') > maxDepth) return false
       expectsName = token === '{'
+      isFirstName = true
     } else if (path.length === depth) {
       onValue?.(path, text.slice(offset, offset + scanner.getTokenLength()))
     }

@@ -11,7 +11,7 @@ const PAYLOADS = [
   'null',
   '"text"',
 ]
-const withData = (data) => `{"data":0, "tenant":"acme", "d\\u0061ta" : ${data} ,"type":"t"}`
+const withData = (data) => `{ "tenant":"acme", "d\\u0061ta" : ${data} ,"type":"t"}`
 
 onEachDatabase('publishing over HTTP', (kind) => {
   test('data keeps its bytes, singly and in batches, in the API and in the delivery', async () => {
