@@ -3,6 +3,7 @@ import { invalidInput, messageOf } from '../errors.js'
 import { parseUrl } from '../network/address-guard.js'
 import type { Owner } from '../values/owner.js'
 import type { Step } from './attempt.js'
+import { setTransformedBody, typeForReading } from './charset.js'
 import type { RequestAttempt } from './request.js'
 
 export interface Transformation {
@@ -19,6 +20,7 @@ export function transformStep(
 ): Step<RequestAttempt> {
   return async (attempt, next) => {
     const { method, url, body, claim } = attempt
+    const contentType = attempt.headers['content-type'] ?? ''
     const failure = (response: string) =>
       ({
         kind: 'tried',
@@ -30,6 +32,7 @@ export function transformStep(
       url: url.href,
       eventType: claim.type,
       body,
+      contentType: typeForReading(contentType, body),
     })
     if ('error' in result) return failure(result.error)
     if ('cancel' in result) return { kind: 'filtered' }
@@ -47,7 +50,7 @@ export function transformStep(
       return failure(messageOf(error))
     }
     attempt.method = result.method
-    attempt.body = result.body ?? body
+    setTransformedBody(attempt, result.body, contentType)
     attempt.atOwnOrigin = attempt.url.origin === url.origin
     return next(attempt)
   }

@@ -1,4 +1,5 @@
 import { HookwellError, invalidInput } from '../errors.js'
+import { decoderFor } from '../signatures/request.js'
 import {
   type Job,
   MAX_BODY_BYTES,
@@ -16,6 +17,8 @@ export interface Webhook {
   url: string
   eventType: string
   body: Uint8Array
+  /** Its charset says how to read the body. A changed body is always UTF-8. */
+  contentType?: string | undefined
 }
 
 export type Transformed = { error: string } | { cancel: true } | TransformedRequest<Uint8Array>
@@ -39,7 +42,6 @@ interface Lane {
   isBusy: boolean
 }
 
-const decoder = new TextDecoder()
 const sandboxClosed = () => new HookwellError('closed', 'The sandbox has been closed')
 
 /**
@@ -150,6 +152,6 @@ function toJobs(batch: Request[]): Job[] {
 }
 
 /** A Buffer is often a view of a much larger one, all of which a message would copy. */
-function asText({ method, url, eventType, body }: Webhook): TextWebhook {
-  return { method, url, eventType, body: decoder.decode(body) }
+function asText({ method, url, eventType, body, contentType }: Webhook): TextWebhook {
+  return { method, url, eventType, body: decoderFor(contentType).decode(body) }
 }

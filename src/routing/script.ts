@@ -11,6 +11,8 @@ import {
 import { storableText } from '../values/text.js'
 import { isObject } from './json.js'
 import { MIB } from './sandbox-protocol.js'
+import { INSTALL_GLOBALS } from './script-globals.js'
+import { ScriptHost } from './script-host.js'
 
 // Node's types leave WebAssembly out.
 interface Memory {
@@ -52,6 +54,7 @@ export class ScriptError extends Error {}
 export class Script {
   readonly #memory: Memory
   readonly #context: QuickJSContext
+  readonly #host = new ScriptHost()
   #callHandler: QuickJSHandle | undefined
 
   private constructor(memory: Memory, context: QuickJSContext) {
@@ -87,11 +90,23 @@ export class Script {
 
   /** Runs the script's top-level code. */
   load(code: string): void {
+    const context = this.#context
     const evaluate = (source: string, name: string) =>
-      this.#unwrap(this.#context.evalCode(source, name, { type: 'global' }))
+      this.#unwrap(context.evalCode(source, name, { type: 'global' }))
+    const host = context.newFunction('host', (request) =>
+      context.newString(this.#host.answer(context.getString(request))),
+    )
+    const compare = context.newFunction('compare', (a, b, format) =>
+      context.newNumber(
+        this.#host.compare(context.getString(a), context.getString(b), context.getString(format)),
+      ),
+    )
+    this.#unwrap(
+      context.callFunction(evaluate(INSTALL_GLOBALS, 'prelude.js'), context.undefined, host, compare),
+    )
     const callHandler = evaluate(PRELUDE, 'prelude.js')
     evaluate(code, FILE_NAME)
-    if (this.#context.getString(evaluate('typeof handler', 'prelude.js')) !== 'function') {
+    if (context.getString(evaluate('typeof handler', 'prelude.js')) !== 'function') {
       throw new ScriptError('must define function handler(webhook)')
     }
     this.#callHandler = callHandler
@@ -100,6 +115,7 @@ export class Script {
   /** Calls the handler. Its argument and its result cross as JSON text. */
   call(webhookJson: string): string {
     const context = this.#context
+    this.#host.beginRun()
     return context
       .newString(webhookJson)
       .consume((input) =>

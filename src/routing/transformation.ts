@@ -14,7 +14,7 @@ const TOO_LARGE = `is larger than ${MAX_BODY_BYTES / MIB} MiB`
 export function applyHandler(handler: (webhookJson: string) => string, webhook: TextWebhook): Outcome {
   const { method, url, eventType, body } = webhook
   const parsed = parseJson(body)
-  const fields = JSON.stringify({ method, url, eventType }).slice(0, -1)
+  const fields = JSON.stringify({ method, url, eventType, headers: {} }).slice(0, -1)
   const resultJson = handler(`${fields},"payload":${parsed === undefined ? JSON.stringify(body) : body}}`)
   try {
     if (resultJson.length > MAX_BODY_BYTES + MIB) throw invalidInput('webhook', TOO_LARGE)

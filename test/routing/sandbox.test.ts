@@ -80,6 +80,12 @@ test.each([
   ['webhook.headers = { a: "b\\r\\nc: d" }', 'webhook.headers.a: a header value cannot hold line breaks'],
   ['webhook.headers = { a: {} }', 'webhook.headers.a: must be text'],
   ['webhook.headers = { a: "b".repeat(17000) }', 'webhook.headers: must be at most'],
+  ['new URL("nowhere")', /^TypeError: Invalid URL \(line 1/],
+  ['"a".localeCompare("b", "no such")', /^RangeError/],
+  ['btoa("€")', /^InvalidCharacterError/],
+  ['new Date().toLocaleString("en", { timeZone: "Mars/Base" })', /^RangeError: .*Mars/],
+  ['new URL("https://a.example/" + "a".repeat(70000))', 'over the limit of 65536 characters'],
+  ['for (let n = 0; n < 101; n++) (1).toLocaleString("en-x-a" + n)', '100 different locale formats'],
   ['handler(webhook)', 'stack'],
   ['JSON.parse("[".repeat(1e6))', 'stack'],
   ['new ArrayBuffer(2 ** 30)', 'more than 64 MiB of memory'],
@@ -88,6 +94,54 @@ test.each([
 ])('a fault is a result: %s', async (statements, error) => {
   expect((await run(statements)).error).toMatch(error)
   expect(await bodyOf(run('webhook.payload = 1'))).toBe('1')
+})
+
+test.each([
+  `(1234.5).toLocaleString('de-DE')`,
+  `[NaN, -0, 1 / 0, 12345678901234567890n].map((n) => n.toLocaleString('en-IN'))`,
+  `[1234.5, null, 2].toLocaleString('de-DE', { style: 'currency', currency: 'EUR' })`,
+  `new Float64Array([1234.5]).toLocaleString('de-DE')`,
+  `new Date(0).toLocaleString('en-GB', { timeZone: 'Asia/Tokyo' })`,
+  `new Date(0).toLocaleString('en-US', { timeZone: 'UTC', month: 'long' })`,
+  `new Date(0).toLocaleDateString('fr', { timeZone: 'UTC', dateStyle: 'full' })`,
+  `new Date(0).toLocaleTimeString('en-US', { timeZone: 'America/New_York' })`,
+  `new Date(NaN).toLocaleString()`,
+  `['z', 'ä', 'a10', 'a9', 'B'].sort((a, b) => a.localeCompare(b, 'de', { numeric: true }))`,
+  `['b', 'ä', 'C', 'a'].sort((a, b) => a.localeCompare(b, undefined, { caseFirst: 'upper' }) || a.localeCompare(b))`,
+  `['a'.localeCompare('B'), 'a'.localeCompare('a')]`,
+  `['z', 'ä', 'B'].sort(new Intl.Collator('sv').compare)`,
+  `['I'.toLocaleLowerCase('tr'), 'i'.toLocaleUpperCase('tr')]`,
+  `Intl.NumberFormat('ja', { style: 'currency', currency: 'JPY' }).formatToParts(1234.5)`,
+  `new Intl.DateTimeFormat('de', { timeZone: 'UTC' }).formatRange(new Date(0), 1e9)`,
+  `[new Intl.ListFormat('en').format(new Set('abc')), new Intl.RelativeTimeFormat('es').format(-1, 'day')]`,
+  `[new Intl.PluralRules('pl').select(5), new Intl.DisplayNames('en', { type: 'region' }).of('NO')]`,
+  `[btoa('a\\0é'), atob(' YQ== ')]`,
+  `(({ origin, pathname, port, hash }) => [origin, pathname, port, hash])(new URL('../é#x', 'https://bücher.example:443/a/b/'))`,
+  `((url) => { url.searchParams.set('a', '1 &'); url.pathname += '/x'; url.searchParams.append('c', 3); return url })(new URL('https://a.example/p?a=0&b&a=2'))`,
+  `((url) => { const { searchParams } = url; url.search = 'z=1'; return [...searchParams] })(new URL('https://a.example/?a'))`,
+  `((query) => { query.sort(); query.delete('c'); return [String(query), query.getAll('a'), query.get('c'), query.has('b', 'é'), query.size] })(new URLSearchParams({ b: 'é', a: 1, c: 2 }))`,
+  `[URL.canParse('nowhere'), [...new URLSearchParams('?a=%C3%A9+b').values()]]`,
+])('a script gets what Node gives for %s', async (expression) => {
+  const expected = JSON.stringify(new Function(`return ${expression}`)())
+  expect(await run(`webhook.payload = ${expression}`)).toMatchObject({ body: Buffer.from(expected) })
+})
+
+test('the locale is en-US unless one is named, on any machine', async () => {
+  expect(await bodyOf(run('webhook.payload = (1234.5).toLocaleString()'))).toBe('"1,234.5"')
+})
+
+test.each([
+  'const URL = "mine"',
+  'var URL = "mine"',
+  'function URL() {}; URL.toJSON = () => "mine"',
+  'function btoa() { return "mine" }; let URL = btoa()',
+])('a script may declare a name that is built in: %s', async (declaration) => {
+  const code = `${declaration}; ${script('webhook.payload = [URL, new URLSearchParams("a=1").get("a")]')}`
+  expect(await bodyOf(sandbox.transform('acme', code, webhook()))).toBe('["mine","1"]')
+})
+
+test('a script can add a header without making the object first', async () => {
+  expect((await run(`webhook.headers['x-a'] = '1'`)).headers).toEqual({ 'x-a': '1' })
 })
 
 test('a script has no I/O, and sees nothing of another tenant with the same code', async () => {
@@ -118,6 +172,7 @@ test.each([
   'for (;;) try { for (;;); } catch {}',
   '/(a+)+$/.test("a".repeat(60) + "b")',
   'Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)',
+  'for (;;) try { btoa("a") } catch {}',
   'throw { toJSON() { for (;;); } }',
 ])('the time limit holds: %s', async (statements) => {
   expect(await impatient.transform('acme', script(statements), webhook())).toEqual({

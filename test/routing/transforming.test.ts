@@ -202,3 +202,42 @@ test('a changed URL must pass the address guard', async () => {
   }
   expect(inside.requests).toEqual([])
 })
+
+test('a body in another charset is read rightly, and what is sent fits its label', async () => {
+  const { hooks, drain } = await openHarness('sqlite')
+  const receiver = await startReceiver()
+  await hooks.sources.put('legacy', {
+    provider: 'token',
+    token: { header: 'X-Token' },
+    secrets: ['a-long-enough-token'],
+    dedupe: false,
+  })
+  const { id } = await hooks.endpoints.create({ source: 'legacy', url: receiver.url })
+  const [latin, json, form] = [
+    '; charset=ISO-8859-1',
+    'application/json',
+    'application/x-www-form-urlencoded',
+  ]
+  const xml = (encoding) => `<?xml version="1.0" encoding="${encoding}"?><a>Zoë</a>`
+  const name = '{"name":"Zoë"}'
+
+  for (const [type, text, code, sentType, sent] of [
+    [json + latin, name, 'webhook.payload.n = 1', `${json}; charset=utf-8`, '{"name":"Zoë","n":1}'],
+    [json + latin, name, '', json + latin, Buffer.from(name, 'latin1')],
+    [json + latin, name, `webhook.headers['content-type'] = '${json}'`, json, name],
+    ['text/xml', xml('ISO-8859-1'), `webhook.payload += ' '`, 'text/xml; charset=utf-8', `${xml('UTF-8')} `],
+    [form + latin, 'name=Zo%EB', `webhook.payload += '&n=1'`, form + latin, 'name=Zo%EB&n=1'],
+  ]) {
+    await hooks.endpoints.update(id, { transform: script(code) })
+    const headers = { 'content-type': type, 'x-token': 'a-long-enough-token' }
+    const request = new Request('http://localhost/in/legacy', {
+      method: 'POST',
+      headers,
+      body: Buffer.from(text, 'latin1'),
+    })
+    expect((await hooks.receive('legacy', request)).status).toBe(202)
+    await drain()
+    const arrived = receiver.requests.pop()
+    expect([arrived.headers['content-type'], arrived.body]).toEqual([sentType, Buffer.from(sent)])
+  }
+})
