@@ -17,6 +17,7 @@ export default defineConfig(({ mode }) => ({
     include: ['test/**/*.test.ts'],
     exclude: [
       ...(process.env.PROVIDER_VECTORS ? [] : ['test/signatures/vectors.test.ts']),
+      ...(process.env.JSON_SCHEMA_SUITE ? [] : ['test/catalogue/json-schema-suite.test.ts']),
       ...(mode === 'quick' ? SLOW : []),
     ],
     provide: { sqliteOnly: mode === 'quick' },

@@ -7,7 +7,7 @@ export type Accepts = (event: EventContent) => boolean
 
 /** A test event passes every filter, as it passes `types`, since someone asked for it to be sent. */
 export function acceptsFor(filter: Filter): Accepts {
-  const matches = compileFilter(filter)
+  const matches = compileFilter(filter, { isStored: true })
   return (event) => event.testEndpoint !== null || matches(new FilterView(event))
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { isObject } from '../routing/json.js'
+import { makePlain } from '../routing/plain-schema.js'
 import { subschemasOf } from '../routing/subschemas.js'
 import type { EventType } from './catalogue.js'
 
@@ -31,7 +32,7 @@ export function catalogueDocument(types: EventType[], apiVersion: string | undef
   const schemas = new Map<string, unknown>()
   const webhooks = types.map((type) => {
     const key = freeKey(type.name, schemas)
-    schemas.set(key, movedTo(key, type.schema ?? {}))
+    schemas.set(key, movedTo(key, withoutNullable(type.schema ?? {})))
     return [type.name, { post: describeWebhook(type, key) }]
   })
   return {
@@ -51,6 +52,19 @@ function freeKey(name: string, taken: Map<string, unknown>): string {
 }
 
 const pointerTo = (key: string) => `#/components/schemas/${key}`
+
+/** OpenAPI 3.1 has no `nullable`, so the document spells it out just as the check of a publish does. */
+function withoutNullable(schema: unknown): unknown {
+  if (!isObject(schema) || !JSON.stringify(schema).includes('"nullable":true')) return schema
+  const plain = structuredClone(schema)
+  try {
+    makePlain(plain, 'schema')
+    return plain
+  } catch {
+    // An earlier release stored it, and nothing is checked against it.
+    return schema
+  }
+}
 
 /** Inside the document `#` means the document, so a schema's references to its own parts are rewritten. */
 function movedTo(key: string, schema: unknown): unknown {

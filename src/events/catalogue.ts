@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Context } from '../context.js'
 import { invalidInput, notFound } from '../errors.js'
+import { jsonMatcher } from '../routing/json.js'
 import { compileSchema } from '../routing/json-schema.js'
 import type { EventTypeContent, EventTypeRow } from '../store/operations/catalogue.js'
 import { eventType, pageFilter, parseInput, prose } from '../values/input.js'
@@ -51,6 +52,17 @@ export function createCatalogue(context: Context, readExample: ReadExample = JSO
   const listed = async (after: string, limit: number) =>
     (await store.listEventTypes(after, limit, { withArchived: false })).map(describe)
 
+  /** The stored schema is always taken again, so that one from an earlier release blocks no other change. */
+  async function schemaText(name: string, schema: unknown): Promise<string> {
+    try {
+      return checkedSchemaText(schema)
+    } catch (error) {
+      const stored = (await store.eventTypeByName(parseName(name)))?.schema
+      if (stored && jsonMatcher(JSON.parse(stored))(schema)) return stored
+      throw error
+    }
+  }
+
   return {
     /**
      * Creates the type, or replaces its description and example. `schema` and `deprecated` change only when given.
@@ -68,7 +80,7 @@ export function createCatalogue(context: Context, readExample: ReadExample = JSO
       if (Buffer.byteLength(content.example ?? '') > settings.maxPayloadBytes) {
         throw invalidInput('example', `is over the payload limit of ${settings.maxPayloadBytes} bytes`)
       }
-      if (schema !== undefined) content.schema = schema === null ? null : checkedSchemaText(schema)
+      if (schema !== undefined) content.schema = schema === null ? null : await schemaText(name, schema)
       if (deprecated !== undefined) content.deprecated = Number(deprecated)
       const row = await store.putEventType(actor, parseName(name), content)
       context.catalogue.expire()

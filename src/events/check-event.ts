@@ -56,7 +56,7 @@ export function createEventChecker({ settings, catalogue, logger }: Context): Ev
     if (type.schema === null || event.dataOffset === null) return undefined
     // The schema describes what the receiver gets, so it is given the JSON and not the caller's objects.
     const sent = JSON.parse(utf8.decode(dataOfEnvelope(event.body, event.dataOffset)))
-    const mismatch = validatorOf(type)(sent)
+    const mismatch = validatorOf(event.type, type, logger)(sent)
     return mismatch && invalidInput(`${path}data${mismatch.path && `.${mismatch.path}`}`, mismatch.problem)
   }
 
@@ -114,14 +114,19 @@ function refuseIssues(result: Validation | undefined, { path }: BuiltEvent): voi
   throw invalidInput(path + pathOfIssue(issue).slice(0, 200), issue.message)
 }
 
-function validatorOf(type: CachedType): Validator {
+function validatorOf(name: string, type: CachedType, logger: Context['logger']): Validator {
   let validator = validators.get(type)
   if (!validator) {
     try {
       validator = compileSchema(JSON.parse(type.schema ?? 'true'))
     } catch (error) {
-      // Another release may have stored it. The failure is kept, so that each publish does not compile again.
-      validator = () => ({ path: '', problem: `cannot be checked against the stored ${messageOf(error)}` })
+      // Another release stored it. That is no fault of the event's, so it must not stop the publish.
+      const problem = messageOf(error)
+      logger.warn(
+        { type: name, problem },
+        'data is not checked until the stored schema of its type is corrected',
+      )
+      validator = () => undefined
     }
     validators.set(type, validator)
   }

@@ -1,5 +1,6 @@
 import { invalidInput } from '../errors.js'
-import { checkJson, isObject, jsonEquals } from './json.js'
+import { keyInBrackets, linkNames, matchesAt, splitBrackets, splitNames } from './filter-path.js'
+import { checkJson, isObject, jsonMatcher } from './json.js'
 
 /** A query in MongoDB's notation, such as `{ 'data.region': 'eu', 'data.total': { $gte: 100 } }`. */
 export type Filter = Record<string, unknown>
@@ -33,11 +34,13 @@ const OPERATORS = '$eq $ne $in $nin $gt $gte $lt $lte $exists $and $or $not $sta
 /**
  * Checks a filter and returns the function that applies it. As in Outpost and Convoy, a nested object
  * is another way to write dotted paths, so `{ data: { region: 'eu' } }` allows other fields in `data`.
- * `$eq` compares a whole object.
+ * `$eq` compares a whole object. A filter that `isStored` has deliveries waiting on it, so brackets that
+ * are not understood are then taken as part of a key, and not refused.
  */
-export function compileFilter(filter: unknown, field = 'filter'): Predicate {
+export function compileFilter(filter: unknown, { isStored = false } = {}): Predicate {
+  const field = 'filter'
   if (!isObject(filter)) throw invalidInput(field, 'must be an object such as { "data.region": "eu" }')
-  checkJson(filter, field, { maxBytes: MAX_BYTES, maxDepth: MAX_DEPTH })
+  checkJson(filter, field, { maxBytes: MAX_BYTES, maxDepth: MAX_DEPTH, symbolKeys: 'refuse' })
   let conditions = 0
 
   /** `path` is the event's field that `node` is about, and `place` is where `node` is in the filter. */
@@ -49,7 +52,7 @@ export function compileFilter(filter: unknown, field = 'filter'): Predicate {
     const parts = Object.entries(node).map(([key, operand]) =>
       key.startsWith('$')
         ? compileOperator(key, operand, path, `${place}.${key}`)
-        : compile(operand, extendPath(path, key, `${place}.${key}`), `${place}.${key}`),
+        : compile(operand, extendPath(path, key, `${place}.${key}`, isStored), `${place}.${key}`),
     )
     if (parts.length === 0 && node !== filter) throw invalidInput(place, 'must hold at least one condition')
     return every(parts)
@@ -97,27 +100,31 @@ export function compileFilter(filter: unknown, field = 'filter'): Predicate {
       throw invalidInput(place, 'must be inside a field, as in { "type": { "$eq": "a" } }')
     countCondition()
     const name = path[0] as keyof FilterInput
-    if (name === 'data') return (input) => matchesAt(input.data, path, 1, test)
-    if (name !== 'headers') return (input) => matchesAt(input[name] ?? undefined, path, 1, test)
+    if (name !== 'headers') {
+      const steps = linkNames(path.slice(1))
+      if (name === 'data') return (input) => matchesAt(input.data, steps, test)
+      return (input) => matchesAt(input[name] ?? undefined, steps, test)
+    }
     if (path.length === 1) throw invalidInput(place, 'must name a header, as in "headers.x-github-event"')
-    const header = path.slice(1).join('.').toLowerCase()
-    return (input) => matchesAt(readHeader(input.headers, header), path, path.length, test)
+    const names = path.slice(1).map((part) => (part.startsWith('[') ? keyInBrackets(part) : part))
+    const header = names.join('.').toLowerCase()
+    return (input) => matchesAt(readHeader(input.headers, header), undefined, test)
   }
 
   function equalsAny(operands: unknown[], place: string): Test {
     const plain = new Set<unknown>()
-    const structured: unknown[] = []
+    const structured: Test[] = []
     for (const operand of operands) {
       // Such a number also equals its neighbours, so one customer's id would match another's events.
       if (typeof operand === 'number' && Math.abs(operand) > Number.MAX_SAFE_INTEGER) {
         throw invalidInput(place, 'holds a number beyond 2^53, which cannot be compared exactly')
       }
       if (typeof operand !== 'object' || operand === null) plain.add(operand)
-      else if (structured.push(operand) > 1) countCondition()
+      else if (structured.push(jsonMatcher(operand)) > 1) countCondition()
     }
     if (plain.has(null)) plain.add(undefined)
     if (structured.length === 0) return (value) => plain.has(value)
-    return (value) => plain.has(value) || structured.some((operand) => jsonEquals(operand, value))
+    return (value) => plain.has(value) || structured.some((matches) => matches(value))
   }
 
   function countCondition(): void {
@@ -129,8 +136,9 @@ export function compileFilter(filter: unknown, field = 'filter'): Predicate {
   return compile(filter, [], field)
 }
 
-function extendPath(path: Path, key: string, place: string): Path {
-  const extended = [...path, ...key.split('.').map((name) => name.trim())]
+function extendPath(path: Path, key: string, place: string, isStored: boolean): Path {
+  const [first = '', ...rest] = [...path, ...splitNames(key)]
+  const extended = [...(splitBrackets(first) ?? [first]), ...rest]
   const [name = ''] = extended
   if (!FIELDS.includes(name)) {
     throw invalidInput(place, `must begin with one of ${FIELDS.join(', ')}; the payload is under "data."`)
@@ -143,6 +151,10 @@ function extendPath(path: Path, key: string, place: string): Path {
   }
   if (extended.length > 1 && name !== 'data' && name !== 'headers') {
     throw invalidInput(place, `${name} has no fields of its own`)
+  }
+  if (!isStored && extended.some((part) => part.includes('[') && !splitBrackets(part))) {
+    const spellings = 'data.items.sku for any item, data.items.0.sku for one, or data["a key"]'
+    throw invalidInput(place, `has brackets that are not understood; write ${spellings}`)
   }
   return extended
 }
@@ -165,21 +177,6 @@ function comparison(operator: '$gt' | '$gte' | '$lt' | '$lte', operand: unknown,
     $lte: (value) => typeof value === kind && (value as number) <= bound,
   }
   return tests[operator]
-}
-
-/**
- * Follows `path` from `depth` on, through own properties only. As in MongoDB, an array on the way
- * matches if any of its items does, and a number in the path picks one item.
- */
-function matchesAt(value: unknown, path: Path, depth: number, test: Test): boolean {
-  const name = path[depth]
-  if (name === undefined) return test(value) || (Array.isArray(value) && value.some(test))
-  if (Array.isArray(value)) {
-    if (/^\d+$/.test(name)) return matchesAt(value[Number(name)], path, depth + 1, test)
-    return value.some((item) => isObject(item) && matchesAt(item, path, depth, test))
-  }
-  if (isObject(value) && Object.hasOwn(value, name)) return matchesAt(value[name], path, depth + 1, test)
-  return test(undefined)
 }
 
 function readHeader(headers: FilterInput['headers'], lowerCaseName: string): unknown {

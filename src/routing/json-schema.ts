@@ -1,9 +1,13 @@
 import { createRequire } from 'node:module'
-import type { Ajv, ErrorObject, FuncKeywordDefinition, Options, ValidateFunction } from 'ajv'
-import { invalidInput, messageOf } from '../errors.js'
+import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv'
+import { HookwellError, invalidInput, messageOf } from '../errors.js'
 import { MAX_JSON_DEPTH } from '../values/json-text.js'
 import { checkJson, isObject } from './json.js'
-import { checkSubschemas, pointerNames, subschemasOf, toRegExp } from './subschemas.js'
+import { makePlain } from './plain-schema.js'
+import { checkTuplesLast, correctKeywords } from './schema-keywords.js'
+import { toRegExp } from './schema-patterns.js'
+import { addUnevaluated } from './schema-unevaluated.js'
+import { pointerNames, type Schema } from './subschemas.js'
 import { runWithin } from './time-limit.js'
 
 export interface Mismatch {
@@ -18,9 +22,13 @@ const COMPILE_LIMIT_MS = 2000
 const VALIDATE_LIMIT_MS = 250
 
 /** Without these keywords, a check's work is at most the size of the schema times that of the data. */
-const UNBOUNDED_KEYWORD = /"(pattern|patternProperties|format|\$ref|\$dynamicRef|\$recursiveRef)":/
+const UNBOUNDED_KEYWORD =
+  /"(pattern|patternProperties|format|\$ref|\$dynamicRef|\$recursiveRef|unevaluated\w+|multipleOf)":/
 /** Up to this product of the two sizes, a check is too short to need a watchdog. */
 const SMALL_WORK = 20_000_000
+
+/** The name under which a schema is given to its Ajv. */
+const KEY = 'schema'
 
 const DRAFTS = {
   '2020-12': { module: 'ajv/dist/2020.js', id: 'https://json-schema.org/draft/2020-12/schema' },
@@ -41,7 +49,8 @@ export function compileSchema(schema: unknown, field = 'schema'): (data: unknown
   if (!isObject(schema) && typeof schema !== 'boolean') {
     throw invalidInput(field, 'must be a JSON Schema, such as { "type": "object" }')
   }
-  checkJson(schema, field, { maxBytes: MAX_BYTES, maxDepth: MAX_DEPTH })
+  // TypeBox marks its schemas with symbols, which mean nothing to a check.
+  checkJson(schema, field, { maxBytes: MAX_BYTES, maxDepth: MAX_DEPTH, symbolKeys: 'ignore' })
   const text = JSON.stringify(schema)
   const validate = compile(JSON.parse(text), field)
   const smallData = UNBOUNDED_KEYWORD.test(text) ? 0 : SMALL_WORK / text.length
@@ -71,37 +80,37 @@ function compile(schema: Record<string, unknown> | boolean, field: string): Vali
     const { path, problem } = describe(fitsDraft.errors)
     throw invalidInput(path ? `${field}.${path}` : field, problem)
   }
-  checkSubschemas(schema, field)
 
-  // Each schema has an Ajv of its own, so that it cannot refer to another schema or clash with its $id.
   const ajv = newAjv(draft, {
     meta: false,
     validateSchema: false,
     ownProperties: true,
     inlineRefs: false,
-    // So that 19.99 is a multiple of 0.01, which in binary it is not quite.
-    multipleOfPrecision: 6,
     code: { optimize: false, regExp: Object.assign((pattern: string) => toRegExp(pattern), { code: '' }) },
   })
   require('ajv-formats')(ajv, { keywords: false })
-  ajv.removeKeyword('id').removeKeyword('uniqueItems').addKeyword(UNIQUE_ITEMS)
 
   let validate: ValidateFunction | undefined
   try {
     runWithin(COMPILE_LIMIT_MS, () => {
-      validate = ajv.compile(schema)
+      validate = isObject(schema) ? compileWith(ajv, draft, schema, field) : ajv.compile(schema)
     })
   } catch (error) {
-    const { missingRef } = error as { missingRef?: string }
-    if (missingRef === undefined) throw invalidInput(field, `cannot be used: ${messageOf(error)}`)
-    const [, place] =
-      [...subschemasOf(schema, field)].find(([{ $ref }]) => $ref && missingRef.endsWith(`${$ref}`)) ?? []
-    throw invalidInput(
-      place ? `${place}.$ref` : field,
-      'must refer to a part of this schema; nothing is fetched',
-    )
+    if (error instanceof HookwellError) throw error
+    throw invalidInput(field, `cannot be used: ${messageOf(error)}`)
   }
   if (!validate) throw invalidInput(field, 'is too complex to compile')
+  return validate
+}
+
+/** `ajv` is this schema's own, so that it cannot refer to another schema. */
+function compileWith(ajv: Ajv, draft: Draft, schema: Schema, field: string): ValidateFunction {
+  const plain = makePlain(schema, field)
+  correctKeywords(ajv.removeKeyword('id'), plain.parts)
+  const compileParts = draft === '2020-12' ? addUnevaluated(ajv, KEY, plain) : undefined
+  checkTuplesLast(ajv)
+  const validate = ajv.addSchema(schema, KEY).getSchema(KEY) as ValidateFunction
+  compileParts?.()
   return validate
 }
 
@@ -132,23 +141,6 @@ function metaValidator(draft: Draft): ValidateFunction {
   return metaValidators[draft]
 }
 
-/** Ajv's own version compares every pair of items. This one takes linear time. */
-const UNIQUE_ITEMS: FuncKeywordDefinition = {
-  keyword: 'uniqueItems',
-  type: 'array',
-  errors: false,
-  error: { message: 'must not hold the same item twice' },
-  validate: (isWanted: boolean, items: unknown[]) =>
-    !isWanted || new Set(items.map(canonicalJson)).size === items.length,
-}
-
-function canonicalJson(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonicalJson)}]`
-  if (!isObject(value)) return JSON.stringify(value)
-  const keys = Object.keys(value).sort()
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)}}`
-}
-
 /** Subtracts roughly the length of `value` as JSON from `budget`, and stops once that is negative. */
 function sizeLeft(value: unknown, budget: number, depth: number): number {
   if (typeof value === 'string') return budget - value.length - 8
@@ -167,14 +159,13 @@ function sizeLeft(value: unknown, budget: number, depth: number): number {
 function describe(errors: ErrorObject[] | null | undefined): Mismatch {
   const faults = (errors ?? []).map(({ instancePath, keyword, params, message = 'is not valid' }) => {
     const names = pointerNames(instancePath)
-    const extra = params.additionalProperty ?? params.unevaluatedProperty
+    const extra = params.additionalProperty
     if (extra !== undefined) return { names: [...names, extra], problem: 'is not a known field' }
     if (params.missingProperty !== undefined) {
       return { names: [...names, params.missingProperty], problem: 'is required' }
     }
     if (keyword === 'false schema') return { names, problem: 'is not allowed' }
-    if (keyword === 'const') return { names, problem: `must be ${JSON.stringify(params.allowedValue)}` }
-    if (keyword === 'enum')
+    if (params.allowedValues)
       return { names, problem: `must be one of ${JSON.stringify(params.allowedValues)}` }
     return { names, problem: message }
   })

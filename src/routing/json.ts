@@ -10,7 +10,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 export function checkJson(
   root: unknown,
   field: string,
-  { maxBytes, maxDepth }: { maxBytes: number; maxDepth: number },
+  { maxBytes, maxDepth, symbolKeys }: { maxBytes: number; maxDepth: number; symbolKeys: 'refuse' | 'ignore' },
 ): void {
   let bytes = 0
 
@@ -18,6 +18,8 @@ export function checkJson(
     const isPlain = isObject(value) && [null, Object.prototype].includes(Object.getPrototypeOf(value))
     if (isPlain || Array.isArray(value)) {
       if (depth === maxDepth) throw invalidInput(place, `is nested more than ${maxDepth} levels deep`)
+      if (symbolKeys === 'refuse' && Object.getOwnPropertySymbols(value).length > 0)
+        throw invalidInput(place, 'must be JSON, which has no symbols for keys')
       count(2)
       for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
         count(typeof key === 'string' ? Buffer.byteLength(key) + 4 : 1)
@@ -37,19 +39,22 @@ export function checkJson(
   visit(root, field, 0)
 }
 
-/** Equality of JSON values, in which the order of an object's keys does not matter. */
-export function jsonEquals(expected: unknown, actual: unknown): boolean {
+/**
+ * Tests for equality with a JSON value, in which the order of an object's keys does not matter. A test
+ * takes time by the size of what it is given, however large `expected` is.
+ */
+export function jsonMatcher(expected: unknown): (actual: unknown) => boolean {
   if (Array.isArray(expected)) {
-    return (
+    const items = expected.map(jsonMatcher)
+    return (actual) =>
       Array.isArray(actual) &&
-      expected.length === actual.length &&
-      expected.every((item, index) => jsonEquals(item, actual[index]))
-    )
+      actual.length === items.length &&
+      items.every((matches, index) => matches(actual[index]))
   }
-  if (!isObject(expected) || !isObject(actual)) return expected === actual
-  const keys = Object.keys(expected)
-  return (
-    keys.length === Object.keys(actual).length &&
-    keys.every((key) => Object.hasOwn(actual, key) && jsonEquals(expected[key], actual[key]))
-  )
+  if (!isObject(expected)) return (actual) => actual === expected
+  const fields = Object.entries(expected).map(([key, value]) => [key, jsonMatcher(value)] as const)
+  return (actual) =>
+    isObject(actual) &&
+    fields.every(([key, matches]) => Object.hasOwn(actual, key) && matches(actual[key])) &&
+    Object.keys(actual).length === fields.length
 }

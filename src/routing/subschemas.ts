@@ -1,12 +1,10 @@
-// Finds the faults in a JSON Schema that its meta-schema allows, and that Ajv would not locate.
-import { unescape as unescapeUrl } from 'node:querystring'
-import { invalidInput, messageOf } from '../errors.js'
+// Where a JSON Schema holds other schemas.
 import { isObject } from './json.js'
 
-type Schema = Record<string, unknown>
+export type Schema = Record<string, unknown>
 
 /** Keywords whose subschemas apply to the same value as their parent does. */
-const SAME_VALUE = [
+export const SAME_VALUE = [
   'allOf',
   'anyOf',
   'oneOf',
@@ -32,7 +30,7 @@ const BY_NAME = [
   'definitions',
 ]
 
-function childrenOf(schema: Schema, keywords: string[]): [child: Schema, path: string][] {
+export function childrenOf(schema: Schema, keywords = ALL): [child: Schema, path: string][] {
   return keywords
     .flatMap((keyword): [unknown, string][] => {
       const value = schema[keyword]
@@ -47,37 +45,7 @@ function childrenOf(schema: Schema, keywords: string[]): [child: Schema, path: s
 export function* subschemasOf(schema: unknown, place: string): Generator<[Schema, string]> {
   if (!isObject(schema)) return
   yield [schema, place]
-  for (const [child, path] of childrenOf(schema, ALL)) yield* subschemasOf(child, `${place}.${path}`)
-}
-
-export function checkSubschemas(root: unknown, field: string): void {
-  const places = new Map(subschemasOf(root, field))
-  for (const [schema, place] of places) {
-    if (schema.$async) throw invalidInput(`${place}.$async`, 'is not supported')
-    if (typeof schema.pattern === 'string') checkPattern(schema.pattern, `${place}.pattern`)
-    for (const pattern of Object.keys(schema.patternProperties ?? {})) {
-      checkPattern(pattern, `${place}.patternProperties`)
-    }
-  }
-  // An inner $id changes what the references below it mean. A cycle there is caught when data is checked.
-  if (![...places.keys()].some((schema) => schema !== root && schema.$id)) refuseCycles(root, places, field)
-}
-
-/** JSON Schema asks for Unicode mode, which refuses escapes such as `\_` that many real patterns have. */
-export function toRegExp(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern, 'u')
-  } catch {
-    return new RegExp(pattern)
-  }
-}
-
-function checkPattern(pattern: string, place: string): void {
-  try {
-    toRegExp(pattern)
-  } catch (error) {
-    throw invalidInput(place, messageOf(error))
-  }
+  for (const [child, path] of childrenOf(schema)) yield* subschemasOf(child, `${place}.${path}`)
 }
 
 export const pointerNames = (pointer: string) =>
@@ -85,34 +53,3 @@ export const pointerNames = (pointer: string) =>
     .split('/')
     .slice(1)
     .map((name) => name.replaceAll('~1', '/').replaceAll('~0', '~'))
-
-/** A schema may refer to itself for a part of the value, as a tree does, but not for the same value. */
-function refuseCycles(root: unknown, places: Map<Schema, string>, field: string): void {
-  const anchors = new Map([...places.keys()].map((schema) => [schema.$anchor, schema]))
-  const open = new Set<Schema>()
-  const done = new Set<Schema>()
-
-  function resolve(ref: unknown): unknown {
-    if (typeof ref !== 'string' || !ref.startsWith('#')) return undefined
-    if (!/^#(\/|$)/.test(ref)) return anchors.get(ref.slice(1))
-    return pointerNames(unescapeUrl(ref)).reduce(
-      (parent, name) => (parent as Schema | undefined)?.[name],
-      root,
-    )
-  }
-
-  function visit(schema: Schema, place: string): void {
-    if (done.has(schema)) return
-    if (open.has(schema)) throw invalidInput(place, 'leads back to itself, so checking would never end')
-    if (open.size > 200) throw invalidInput(place, 'is reached through too many references in a row')
-    open.add(schema)
-    const own = places.get(schema) ?? field
-    for (const [child, path] of childrenOf(schema, SAME_VALUE)) visit(child, `${own}.${path}`)
-    const target = resolve(schema.$ref)
-    if (isObject(target)) visit(target, `${own}.$ref`)
-    open.delete(schema)
-    done.add(schema)
-  }
-
-  for (const [schema, place] of places) visit(schema, place)
-}

@@ -241,3 +241,40 @@ onEachDatabase('a restored backup', (kind) => {
     await eventually(() => publish().catch((error) => error.message)).toContain('not in the catalogue')
   })
 })
+
+test('nullable allows null, in the check and in the OpenAPI document alike', async () => {
+  const { hooks } = await openInMemory({ catalogue: 'strict' })
+  const properties = {
+    a: { type: 'string', enum: ['x'], nullable: true },
+    b: { allOf: [{ type: 'number' }], nullable: true },
+    c: { $ref: '#/properties/b/allOf/0' },
+  }
+  await hooks.eventTypes.put('order.paid', { schema: { properties } })
+  await hooks.publish(paid({ a: null, b: null }))
+  await expect(hooks.publish(paid({ c: null }))).rejects.toMatchObject(refusal('data.c'))
+  expect((await hooks.eventTypes.get('order.paid')).schema).toEqual({ properties })
+  expect((await hooks.eventTypes.openapi()).components.schemas['order.paid'].properties).toEqual({
+    a: { type: ['string', 'null'], enum: ['x', null] },
+    b: { anyOf: [{ allOf: [{ type: 'number' }] }, { type: 'null' }] },
+    c: { $ref: '#/components/schemas/order.paid/properties/b/anyOf/0/allOf/0' },
+  })
+})
+
+test('a stored schema that could not be saved today is reported once, and blocks nothing', async () => {
+  const logger = { debug() {}, info() {}, warn: vi.fn(), error() {} }
+  const { hooks, engine } = await openInMemory({ catalogue: 'strict', logger })
+  const old = { pattern: '\\Aabc', nullable: true }
+  await engine.context.store.putEventType(LIBRARY, 'order.paid', { schema: JSON.stringify(old) })
+  await hooks.publish(paid('abc'))
+  await hooks.publish(paid('abc'))
+  expect(logger.warn.mock.calls.filter(([{ type }]) => type === 'order.paid')).toMatchObject([
+    [{ problem: expect.stringContaining('schema.pattern') }, expect.stringContaining('not checked')],
+  ])
+  expect(await hooks.eventTypes.put('order.paid', { description: 'Paid', schema: old })).toMatchObject({
+    description: 'Paid',
+  })
+  await expect(hooks.eventTypes.put('order.sent', { schema: old })).rejects.toMatchObject(
+    refusal('schema.pattern'),
+  )
+  expect((await hooks.eventTypes.openapi()).components.schemas['order.paid']).toEqual(old)
+})

@@ -52,6 +52,63 @@ test.each([
   expect(compileFilter(filter)(EVENT)).toBe(matches)
 })
 
+const SHAPES = {
+  items: [{ sku: 'A', tags: ['x'] }, { sku: 'B' }],
+  grid: [[1, 2], [3]],
+  prices: { eu: { net: 5 }, us: { net: 7 } },
+  'a.b': 1,
+  c: { 'd.e': { f: 2 }, $in: 3 },
+  'tags[]': 'literal',
+  'rows[0]': 'literal',
+  rows: ['item'],
+  stars: { '*': 1, other: 2 },
+}
+
+test.each([
+  ['data.items.$.sku', 'B', 'C'],
+  ['data.items.$[].sku', 'B', 'C'],
+  ['data.items.*.sku', 'B', 'C'],
+  ['data.items[*].sku', 'B', 'C'],
+  ['data.items[].sku', 'B', 'C'],
+  ['data.items[0].sku', 'A', 'B'],
+  ['data.items.[1].sku', 'B', 'A'],
+  ['data.items[-1].sku', 'B', 'A'],
+  ['data.items[0][tags][0]', 'x', 'A'],
+  ['data.grid[1][0]', 3, 1],
+  ['data.prices.*.net', 7, 6],
+  ['data.a\\.b', 1, 2],
+  ['data["a.b"]', 1, 2],
+  ["data.c['d.e'].f", 2, 1],
+  ['data.c["$in"]', 3, 1],
+  ['data.tags[]', 'literal', 'x'],
+  ['data.rows[0]', 'literal', 'item'],
+  ['data.stars.*', 1, 2],
+  ['headers["X-Mixed.Case"]', 'yes', 'no'],
+])('the path %s finds %j and not %j', (path, found, other) => {
+  const matches = (value) => compileFilter({ [path]: value })({ ...EVENT, data: SHAPES })
+  expect([matches(found), matches(other)]).toEqual([true, false])
+})
+
+test('a nested object can name a key with a dot in it', () => {
+  expect(compileFilter({ data: { 'a\\.b': 1 } })({ data: SHAPES })).toBe(true)
+})
+
+test('$eq reads its operand no more for many items than for one', () => {
+  function readsFor(length) {
+    let reads = 0
+    const wide = Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [`k${index}`, 1]))
+    const ownKeys = (target) => ++reads && Reflect.ownKeys(target)
+    const matches = compileFilter({ 'data.items': { $eq: new Proxy(wide, { ownKeys }) } })
+    const items = Array(length).fill({})
+    expect([matches({ data: { items } }), matches({ data: { items: [...items, wide] } })]).toEqual([
+      false,
+      true,
+    ])
+    return reads
+  }
+  expect(readsFor(500)).toBe(readsFor(1))
+})
+
 test('inherited properties are absent, and own ones of the same name are found', () => {
   const paths = 'data.constructor data.constructor.name data.toString data.lines.length data.region.length'
   for (const path of [...paths.split(' '), 'data.region.0', 'data.lines.map', 'headers.constructor']) {
@@ -106,6 +163,9 @@ test.each([
   ['filter.type: must be JSON', { type: undefined }],
   ['filter.type: must be JSON', { type: /a/ }],
   ['filter.type: must be JSON', { type: () => true }],
+  ['filter.data.a: must be JSON', { 'data.a': { $gt: 1, [Symbol('lt')]: 5 } }],
+  ['write data.items.sku for any item', { 'data.items[?(@.sku)]': 'A' }],
+  ['write data.items.sku for any item', { 'data.items[0:2].sku': 'A' }],
   ['filter.data.id: holds a number beyond 2^53', { 'data.id': 2 ** 53 }],
   ['filter: is larger than 32 KiB', { type: 'a'.repeat(33_000) }],
   ['is nested more than 16 levels deep', nested(16)],

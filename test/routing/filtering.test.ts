@@ -3,7 +3,7 @@ import { sign } from '../../src/signatures/index.js'
 import { createTestHookwell } from '../../src/testing/index.js'
 import { inTurn, refusal } from '../sending/support.js'
 import { connectClient, openSqliteFile, SHOP } from '../support/callers.js'
-import { onEachDatabase } from '../support/databases.js'
+import { onEachDatabase, runSql } from '../support/databases.js'
 import { openRouting, publishAll, script } from './support.js'
 
 const EU = { 'data.region': 'eu' }
@@ -159,6 +159,10 @@ test('bad settings are refused when they are saved, naming the place', async () 
   const pull = { kind: 'pull', url: undefined }
   for (const [fields, place] of [
     [{ filter: { 'data.a': { $regex: 'x' } } }, /^filter.*\$regex/],
+    [{ filter: { type: undefined } }, /^filter.type: must be JSON/],
+    [{ filter: { type: /^order/ } }, /^filter.type: must be JSON/],
+    [{ filter: /^order/ }, /^filter: must be an object/],
+    [{ filter: new Map([['type', 'a']]) }, /^filter: must be an object/],
     [{ filter: { region: 'eu' } }, /^filter.*region/],
     [{ transform: 'function handler(webhook) {\n  return (\n}' }, /^transform.*line 3/],
     [{ transform: 'const other = 1' }, /^transform.*handler/],
@@ -172,6 +176,15 @@ test('bad settings are refused when they are saved, naming the place', async () 
     await expect(hooks.endpoints.update(endpoint.id, fields)).rejects.toMatchObject(
       refusal(Object.keys(fields)[0]),
     )
+})
+
+test('a stored filter that could not be saved today still delivers, and blocks no other change', async () => {
+  const { hooks, db, endpoint, send, fatesOf } = await openRouting('sqlite', { filter: { 'data.KEY': 1 } })
+  await runSql(db, `update hookwell.endpoints set settings = replace(settings, 'KEY', 'a[0:2]')`)
+  const updated = await hooks.endpoints.update(endpoint.id, { description: 'Orders' })
+  expect(updated.filter).toEqual({ 'data.a[0:2]': 1 })
+  const ids = [await send({ data: { 'a[0:2]': 1 } }), await send({ data: { a: [1] } })]
+  expect(await fatesOf(ids)).toEqual(['succeeded', 'filtered'])
 })
 
 test('hookwell/testing filters, transforms, orders, waits, pulls and recovers', async ({

@@ -39,6 +39,29 @@ test.each([
   [{ required: ['constructor'] }, { constructor: 1 }, {}],
   [{ pattern: '^a\\_\\d$' }, 'a_1', 'a_b'],
   [{ allOf: [{ pattern: '^\\p{L}' }, { pattern: '1$' }] }, 'é1', 'é2'],
+  [{ pattern: '^[\\p{L}\\_]+$' }, 'abc', 'p{L}'],
+  [{ pattern: '^[\\w-.]+\\@{.}$' }, 'a-b.c@{😀}', 'a,b@{a}'],
+  [{ multipleOf: 0.01 }, 123456789.07, 1e-9],
+  [{ multipleOf: 10000000 }, 3e21, 1],
+  [
+    {
+      type: 'array',
+      items: { $dynamicRef: '#item' },
+      $defs: { item: { $dynamicAnchor: 'item', type: 'string' } },
+    },
+    ['a'],
+    [[]],
+  ],
+  [{ if: { properties: { a: { const: 1 } } }, unevaluatedProperties: false }, { a: 1 }, { a: 2 }],
+  [{ contains: { type: 'string' }, unevaluatedItems: false }, ['a'], ['a', 1]],
+  [{ items: { contains: { const: 1 } } }, [[1], [1]], [[1], []]],
+  [{ prefixItems: [true, true, { type: 'string' }], uniqueItems: true }, [1, 2], [1, 1]],
+  [{ const: { valueOf: 1 } }, { valueOf: 1 }, { valueOf: 2 }],
+  [{ type: 'string', nullable: true }, null, 1],
+  [{ type: 'string', enum: ['x'], nullable: true }, null, 'y'],
+  [{ $ref: '#/$defs/a', nullable: true, $defs: { a: { type: 'string' } } }, null, 1],
+  [{ $ref: '#/components/a', components: { a: { const: 'x', nullable: true } } }, null, 'y'],
+  [{ properties: { nullable: { const: true } } }, { nullable: true }, { nullable: null }],
   [{ format: 'date-time' }, '2026-03-01T12:00:00Z', 'yesterday'],
   [{ format: 'our-own', type: 'string' }, 'a', 1],
   [
@@ -78,6 +101,19 @@ test.each([
     'schema.$defs.b.not.$ref: leads back',
     { $defs: { a: { $ref: '#/$defs/b' }, b: { not: { $ref: '#/$defs/a' } } } },
   ],
+  ['leads back to itself', { $ref: 'urn:a:b', $defs: { a: { $id: 'urn:a:b', not: { $ref: '#' } } } }],
+  ['schema.pattern: Invalid regular expression', { pattern: '\\Aabc\\z' }],
+  ['schema.pattern: Invalid regular expression', { pattern: '^[[:alpha:]]+$' }],
+  ['schema.properties: cannot use the name __proto__', JSON.parse('{"properties":{"__proto__":false}}')],
+  [
+    'schema.$defs.a.items.$dynamicRef: could mean more than one',
+    {
+      $defs: {
+        a: { $id: 'a', $dynamicAnchor: 'x', items: { $dynamicRef: '#x' } },
+        b: { $id: 'b', $dynamicAnchor: 'x' },
+      },
+    },
+  ],
   ['schema.$async: is not supported', { $async: true }],
   ['schema: is larger than 128 KiB', { description: 'a'.repeat(140_000) }],
   ['is nested more than 64 levels deep', nested(64)],
@@ -98,9 +134,13 @@ test('references that double at each step are stopped', () => {
   expect(check(1).problem).toMatch('could not be checked')
 })
 
-test('a cycle through an inner $id is a mismatch, not a crash', () => {
-  const check = compileSchema({ $ref: 'urn:a:b', $defs: { a: { $id: 'urn:a:b', not: { $ref: '#' } } } })
-  expect(check(1).problem).toMatch('could not be checked')
+test('what is left unevaluated is named by its path', () => {
+  const check = compileSchema({
+    items: { unevaluatedProperties: { items: { type: 'string' } } },
+    unevaluatedProperties: false,
+  })
+  expect(check({ 'a/b': 1 })).toEqual({ path: 'a/b', problem: 'is not a known field' })
+  expect(check([{ a: ['x', 1] }])).toEqual({ path: '0.a.1', problem: 'must be string' })
 })
 
 test('uniqueItems reads each item a fixed number of times', () => {
