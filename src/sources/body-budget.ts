@@ -42,29 +42,35 @@ export class BodyBudget {
     }
     const share: Share = { bytes: 0, grewAt: 0, fail }
 
-    const grow = (needed: number, chunk: Uint8Array) => {
+    /** Makes room for the chunk. Returns true if the chunk itself has become the buffer. */
+    const grow = (needed: number, chunk: Uint8Array): boolean => {
       const size = Math.min(Math.max(needed, 2 * length), maxBytes)
       if (needed > SMALL_BODY_BYTES) deadline ??= setTimeout(fail, LARGE_BODY_DEADLINE_MS, 'too_slow')
       this.#reserve(share, size)
-      if (!buffer) return
+      if (!buffer) return false
       // Most bodies come in one chunk, which is kept as it is unless that would keep a larger buffer alive.
       if (chunk.buffer.byteLength === needed && length === 0) {
         buffer = asBuffer(chunk)
-        return
+        return true
       }
       const larger = Buffer.allocUnsafe(size)
       buffer.copy(larger, 0, 0, length)
       buffer = larger
+      return false
     }
 
     return {
       fail,
-      add: (chunk: Uint8Array): void => {
+      add: (chunk: Uint8Array | string): void => {
         if (!buffer) return
+        // The host has set an encoding on the stream, and text cannot be turned back into the bytes that were sent.
+        if (typeof chunk === 'string') {
+          fail('consumed')
+          return
+        }
         const needed = length + chunk.length
         if (needed > maxBytes) fail('too_large')
-        else if (needed > buffer.length) grow(needed, chunk)
-        if (buffer?.buffer !== chunk.buffer) buffer?.set(chunk, length)
+        else if (needed <= buffer.length || !grow(needed, chunk)) buffer?.set(chunk, length)
         length = needed
       },
       /** Undefined after a fault. */

@@ -1,3 +1,4 @@
+import fc from 'fast-check'
 import { afterEach, expect, test, vi } from 'vitest'
 import { BodyBudget } from '../../src/sources/body-budget.js'
 
@@ -47,4 +48,16 @@ test('small bodies that stall stay within the budget, and give way to a larger o
 
 test('a body that is larger than the whole budget is read when it is alone', () => {
   expect(begin(new BodyBudget(MIB), 32 * MIB).end()?.length).toBe(32 * MIB)
+})
+
+test('a body is its chunks, whichever buffers they are parts of', () => {
+  const chunk = fc
+    .tuple(fc.uint8Array({ maxLength: 300 }), fc.boolean())
+    .map(([bytes, isPooled]) => (isPooled ? Buffer.from(bytes) : bytes))
+  const property = fc.property(fc.array(chunk), (chunks) => {
+    const body = new BodyBudget().collect(MIB, () => expect.unreachable())
+    for (const each of chunks) body.add(each)
+    expect(body.end().equals(Buffer.concat(chunks))).toBe(true)
+  })
+  fc.assert(property, { seed: 1 })
 })

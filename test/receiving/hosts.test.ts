@@ -83,3 +83,37 @@ test.each(['https://app.example/hook?a=%7e', '/hook?a=%7e'])(
     expect((await hooks.receive('shop', { method: 'POST', url, headers, body: 'a=b' })).status).toBe(200)
   },
 )
+
+test.each(['token', 'github'])(
+  "a %s body that is streamed from Node's buffer pool keeps its bytes",
+  async (provider) => {
+    const { hooks, send, signed } = await openShop({ provider, door: 'receive' })
+    for (const chunks of [['{"n":1}'], ['{"n":2}'], ['{"n', '"', ':', '3}']]) {
+      const body = chunks.join('')
+      const reply = await send(ReadableStream.from(chunks.map((text) => Buffer.from(text))), signed(body))
+      expect(reply.status).toBe(202)
+      expect(String(await hooks.events.body(reply.body.id))).toBe(body)
+    }
+  },
+)
+
+test('a stream that the host has set to give text is refused, since its bytes are lost', async () => {
+  const { hooks, signed } = await openShop({ provider: 'token' })
+  const url = await serveOnLoopback((request, response) =>
+    hooks.listener(request.setEncoding('utf8'), response),
+  )
+  const response = await fetch(`${url}/in/shop`, { method: 'POST', headers: signed('{}'), body: '{}' })
+  expect([response.status, (await response.json()).code]).toEqual([500, 'body_consumed'])
+})
+
+test("Lambda's base64 body is decoded before it is verified", async () => {
+  const { hooks, signed, stored } = await openShop({ provider: 'slack' })
+  const text = 'command=%2Fdeploy&text=Zo%C3%AB'
+  const headers = { ...signed(text), 'content-type': 'application/x-www-form-urlencoded' }
+  const receive = (body, isBase64Encoded) =>
+    hooks.receive('shop', { method: 'POST', url: '/', headers, body, isBase64Encoded })
+  expect([(await receive(btoa(text), true)).status, (await receive(text, false)).status]).toEqual([200, 200])
+  const [event, ...others] = await stored()
+  expect([event.type, String(await hooks.events.body(event.id)), others]).toEqual(['/deploy', text, []])
+  await expect(receive(text, true)).rejects.toThrow('is not base64')
+})
