@@ -45,8 +45,9 @@ export function layoutProvider(scheme: Scheme, layout: Layout): Provider {
         : label(request.json(...item, 'type') ?? request.json('type'))
     // In a body stored whole for lack of items, the items' id field may name anything, such as an account.
     const ownId = itemsPath?.length && item.length === 0 ? undefined : read(idPath)
-    const key = ownId ?? id ?? (retryPath && hashWithout(request, retryPath, type))
-    return { key, type, action: read(actionPath) }
+    const key = ownId ?? id
+    const hash = key === undefined && retryPath ? hashWithout(request, retryPath, type) : undefined
+    return { key: key ?? hash, ...(hash && { isHash: true }), type, action: read(actionPath) }
   }
 
   return {

@@ -59,11 +59,17 @@ export interface Provider extends Scheme {
   typeInBody?: boolean
   /** Headers that tell apart events with one body, and so go into a hashed key. A retry must repeat them. */
   hashedHeaders?: readonly string[]
+  /** An item says too little to be told from those of other requests, so its hash is of the whole request. */
+  hashesWholeRequest?: boolean
   /**
-   * Where distinct events can have one body, a hashed key lasts only this many seconds: as long as retries.
-   * A function gives undefined for a body that cannot repeat, whose key then lasts as any other does.
+   * How many seconds a hashed key lasts, in place of the provider's retry period. It is 0 where distinct events
+   * can be identical within that period: such a request gets no hash.
    */
-  hashLifetime?: number | ((request: Incoming) => number | undefined)
+  hashLifetime?: number | ((request: Incoming) => number)
+  /** An id that each attempt draws afresh. It is the key where there is no other, and marks only exact copies. */
+  attemptHeader?: string
+  /** The provider wants a 401 without a body. */
+  emptyRejections?: boolean
   /** Runs only once the signature and the time have passed. */
   describe(request: Incoming, proof: Proof): Verdict
 }

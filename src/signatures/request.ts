@@ -56,14 +56,25 @@ export function parseIsoTime(text: string | undefined): number | undefined {
 /** `data.id` as its names. The empty path is the body itself. */
 export const splitPath = (path: string): string[] => (path === '' ? [] : path.split('.'))
 
-const utf8 = new TextDecoder()
+interface Decoder {
+  /** The charset's standard name, such as `utf-8`. */
+  readonly encoding: string
+  decode(bytes: Uint8Array): string
+}
+
+const utf8: Decoder = new TextDecoder()
 
 /** Decodes the declared charset, or else UTF-8, and drops a byte-order mark. */
-export function decoderFor(contentType: string | null | undefined) {
+export function decoderFor(contentType: string | null | undefined): Decoder {
   const charset = contentType && /;\s*charset\s*=\s*"?([\w.:-]+)/i.exec(contentType)?.[1]
   if (!charset || /^utf-?8$/i.test(charset)) return utf8
   try {
-    return new TextDecoder(charset)
+    const decoder = new TextDecoder(charset)
+    // Unless it is streaming, Node 20 reads windows-1252 as Latin-1, which has no euro sign and no curly quotes.
+    return {
+      encoding: decoder.encoding,
+      decode: (bytes) => decoder.decode(bytes, { stream: true }) + decoder.decode(),
+    }
   } catch {
     // The sender named a charset that does not exist.
     return utf8
@@ -86,7 +97,7 @@ function quoteLongIntegers(json: string): string {
  */
 export class Incoming implements InboundRequest {
   readonly #request: InboundRequest
-  readonly #decoder: typeof utf8
+  readonly #decoder: Decoder
   #asDeclared: Incoming | undefined
   #text: string | undefined
   #json: { value: unknown } | undefined

@@ -4,6 +4,9 @@ export interface Reply {
   body?: string
 }
 
+/** Marks the answer to a request that stored nothing new, which a provider's fixed reply would not show. */
+export const DUPLICATE_HEADER = 'hookwell-duplicate'
+
 export type RejectionCode = 'signature_missing' | 'signature_mismatch' | 'timestamp_out_of_range'
 
 /** A hint is shown and logged, so it never holds a secret, a signature or text from the request. */
@@ -16,21 +19,32 @@ export interface Rejection {
 /** With no `key`, a hash of the type and the bytes decides duplicates. */
 export interface Identity {
   key?: string
+  /** The key is no id but a hash of part of the body, so it lasts only as long as any other hash. */
+  isHash?: true
   type?: string
   /** A sub-type, such as GitHub's `opened`. */
   action?: string
 }
 
+export interface Nonce {
+  text: string
+  /** The signed time, in seconds since the epoch. */
+  seconds: number
+}
+
 export type Verdict =
   | Rejection
   | { kind: 'invalid'; hint: string }
-  /** `notice` is for the operator's log. */
-  | { kind: 'handshake'; reply: Reply; notice?: string }
+  /** `verificationToken` is a secret that the provider has sent for the operator to read. */
+  | { kind: 'handshake'; reply: Reply; verificationToken?: string }
   | { kind: 'method_not_allowed' }
   /** The request could not be checked just now, and the sender should try again. */
   | { kind: 'unavailable'; hint: string }
-  /** `providerId` is the provider's own id, where that is too weak to be the key by itself. */
-  | (Identity & { kind: 'event'; reply?: Reply; providerId?: string })
+  /**
+   * `providerId` is the provider's own id, where that is too weak to be the key by itself. `nonce` is what the
+   * signature covers, where that is not the event: it may vouch for one event only.
+   */
+  | (Identity & { kind: 'event'; reply?: Reply; providerId?: string; nonce?: Nonce })
   /** One item for each element of a JSON array that is never empty: the body, or the array at `path` in it. */
   | { kind: 'batch'; items: Identity[]; path?: readonly string[]; reply?: Reply }
 

@@ -1,5 +1,6 @@
 import { judge, type Setup, setUp, type VerifierConfig } from './judge.js'
 import { mebibyte, type Provider } from './provider.js'
+import { defaultRetryPeriod, retryPeriods } from './providers/retry-periods.js'
 import { headerOf, type InboundRequest, Incoming } from './request.js'
 import type { Verdict } from './verdict.js'
 
@@ -7,7 +8,17 @@ export type { RejectionCode, Reply } from './verdict.js'
 export type { InboundRequest, Verdict, VerifierConfig }
 
 export interface Verifier
-  extends Pick<Provider, 'challenge' | 'anyCharset' | 'typeInBody' | 'hashedHeaders' | 'hashLifetime'> {
+  extends Pick<
+    Provider,
+    | 'challenge'
+    | 'anyCharset'
+    | 'typeInBody'
+    | 'hashedHeaders'
+    | 'hashesWholeRequest'
+    | 'attemptHeader'
+    | 'emptyRejections'
+  > {
+  hashLifetime: NonNullable<Provider['hashLifetime']>
   maxBytes: number
   allowedMethods: readonly string[]
   signatureHeaders: readonly string[]
@@ -16,14 +27,14 @@ export interface Verifier
   keptHeaders(headers: InboundRequest['headers']): Record<string, string>
 }
 
-/** Make one for each source and keep it: it holds the derived keys, and Mailgun's recent tokens. */
+/** Make one for each source and keep it: it holds the derived keys. */
 export function createVerifier(config: VerifierConfig): Verifier {
   return verifierFor(setUp(config))
 }
 
 export function verifierFor(setup: Setup): Verifier {
   const { provider, keys } = setup
-  const { signatureHeaders, challenge, anyCharset, typeInBody, hashedHeaders, hashLifetime } = provider
+  const { signatureHeaders, challenge, anyCharset, typeInBody, hashedHeaders } = provider
   return {
     maxBytes: provider.maxBytes ?? mebibyte,
     allowedMethods: provider.methods ?? ['POST'],
@@ -32,7 +43,10 @@ export function verifierFor(setup: Setup): Verifier {
     anyCharset,
     typeInBody,
     hashedHeaders,
-    hashLifetime,
+    hashesWholeRequest: provider.hashesWholeRequest,
+    hashLifetime: provider.hashLifetime ?? retryPeriods[setup.name] ?? defaultRetryPeriod,
+    attemptHeader: provider.attemptHeader,
+    emptyRejections: provider.emptyRejections,
 
     check(request, nowMs) {
       const incoming = Incoming.of(request)

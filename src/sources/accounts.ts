@@ -22,11 +22,12 @@ export function createAccountManagement(context: Context, sources: SourceCache) 
   const secretsOf = ({ owner, account, encrypted }: AccountRow) =>
     keyring.decrypt<SourceSecrets>(encrypted, accountPath(owner, account)).secrets
 
-  const describe = (row: AccountRow): SourceAccount => ({
+  /** Secrets that were given for another provider are not in use, and so are not listed. */
+  const describe = (row: AccountRow, { provider }: SourceSettings): SourceAccount => ({
     source: nameOf(row.owner),
     account: row.account,
     url: `${settings.publicUrl ?? ''}/in/${nameOf(row.owner)}/${encodeURIComponent(row.account)}`,
-    secretIds: secretsOf(row).map((secret) => keyring.fingerprint(secret)),
+    secretIds: row.provider === provider ? secretsOf(row).map((secret) => keyring.fingerprint(secret)) : [],
     createdAt: isoTime(row.createdAt),
     updatedAt: isoTime(row.updatedAt),
   })
@@ -63,19 +64,26 @@ export function createAccountManagement(context: Context, sources: SourceCache) 
 
       const path = accountPath(owner, account)
       const [before] = await store.accountsByPath([path])
+      const { provider } = settings
       const row =
-        before && isDeepStrictEqual(secretsOf(before), secrets)
+        before?.provider === provider && isDeepStrictEqual(secretsOf(before), secrets)
           ? before
-          : await store.putAccount(context.actor, owner, account, keyring.encrypt({ secrets }, path))
+          : await store.putAccount(context.actor, {
+              owner,
+              account,
+              provider,
+              encrypted: keyring.encrypt({ secrets }, path),
+            })
       sources.forget(path)
-      return describe(row)
+      return describe(row, settings)
     },
 
     async get(source: string, name: string): Promise<SourceAccount> {
       const account = parseAccount(name)
-      const [row] = await store.accountsByPath([accountPath((await findSource(source)).owner, account)])
+      const { owner, settings } = await findSource(source)
+      const [row] = await store.accountsByPath([accountPath(owner, account)])
       if (!row) throw notFound('account', account)
-      return describe(row)
+      return describe(row, settings)
     },
 
     /** In the order of their names. Accounts that come from a `secrets` function are not listed. */
@@ -85,8 +93,10 @@ export function createAccountManagement(context: Context, sources: SourceCache) 
         cursor,
         (text) => accountName.safeParse(Buffer.from(text, 'base64url').toString()).data,
       )
-      const rows = await store.listAccounts((await findSource(source)).owner, after ?? '', limit + 1)
-      return toPage(rows.map(describe), limit, ({ account }) => Buffer.from(account).toString('base64url'))
+      const { owner, settings } = await findSource(source)
+      const rows = await store.listAccounts(owner, after ?? '', limit + 1)
+      const accounts = rows.map((row) => describe(row, settings))
+      return toPage(accounts, limit, ({ account }) => Buffer.from(account).toString('base64url'))
     },
 
     /** Its URL then answers 404. Its events stay, and are still delivered. */

@@ -4,6 +4,7 @@ import { type Networks, parseNetworks } from '../network/networks.js'
 import { parsePath } from '../signatures/providers/any-sender.js'
 import { checkOptionsFit, type ProviderName } from '../signatures/providers/index.js'
 import { splitPath } from '../signatures/request.js'
+import { mismatch } from '../signatures/verdict.js'
 import { SECOND } from '../values/duration.js'
 import type { Owner } from '../values/owner.js'
 import { type CustomProvider, customVerifier } from './custom-provider.js'
@@ -29,6 +30,7 @@ export interface SourceContent {
 /** A source, or one of its accounts, made ready to check requests. */
 export interface CompiledSource {
   owner: Owner
+  provider: SourceSettings['provider']
   account: string | undefined
   hasAccounts: boolean
   /** A source with accounts and no secrets of its own takes no request without an account. */
@@ -36,7 +38,8 @@ export interface CompiledSource {
   verifier: SourceVerifier
   subjectPath: string[] | undefined
   maxBytes: number
-  dedupe: boolean
+  /** A number is how many milliseconds a hashed key lasts. */
+  dedupe: boolean | number
   allowIps: Networks | undefined
   /** Throws if the provider cannot use these secrets. */
   forAccount(account: string, secrets: string[]): CompiledSource
@@ -64,6 +67,7 @@ export function compileSource(
   const subjectField = parsePath(settings.subjectField, 'subjectField')
   const source: CompiledSource = {
     owner,
+    provider,
     account: undefined,
     hasAccounts,
     needsAccount: hasAccounts && ownSecrets.length === 0,
@@ -80,6 +84,15 @@ export function compileSource(
     }),
   }
   return source
+}
+
+/**
+ * An account whose secrets were given for another provider. They verify nothing, since one provider's "secret"
+ * may be public, as Discord's key is, and the next would take it as a signing key.
+ */
+export function accountOfOtherProvider(source: CompiledSource, account: string): CompiledSource {
+  const refusal = mismatch("The account's secrets were given for another provider. Set them again")
+  return { ...source, account, needsAccount: false, verifier: { ...source.verifier, check: () => refusal } }
 }
 
 /** For a stored source, which lacks whatever code it was declared with. */

@@ -1,6 +1,7 @@
 import { invalidInput } from '../errors.js'
 import { cleanSecret } from '../signatures/keys.js'
 import { mebibyte } from '../signatures/provider.js'
+import { defaultRetryPeriod } from '../signatures/providers/retry-periods.js'
 import { label, type RejectionCode, type Reply, type Verdict } from '../signatures/verdict.js'
 import { type InboundRequest, pickHeaders } from '../signatures/verifier.js'
 import { SECOND } from '../values/duration.js'
@@ -24,7 +25,7 @@ export interface CustomProviderRequest extends InboundRequest {
 }
 
 export type CustomProviderResult =
-  /** Stored. Without a `key`, a hash of the type and the body decides duplicates. */
+  /** Stored. Without a `key`, a hash of the type and the body marks duplicates for 10 minutes. */
   | { ok: true; key?: string | number; type?: string; action?: string; reply?: Reply }
   /** Answered and not stored. */
   | { ok: true; handshake: Reply }
@@ -55,6 +56,7 @@ export function customVerifier(
     allowedMethods: provider.methods?.map((method) => method.trim().toUpperCase()) ?? ['POST'],
     signatureHeaders: [],
     anyCharset: true,
+    hashLifetime: defaultRetryPeriod,
     keptHeaders: (headers) => pickHeaders(headers, kept),
 
     async check({ method, url, headers, body }) {

@@ -14,15 +14,21 @@ import type { SourceSecrets, SourceSettings } from './compile.js'
 import { contentOf, parseOwnName, saveSource } from './save.js'
 import {
   describeReading,
+  revealTokenInput,
   type Source,
   type SourceChanges,
   sourceChanges,
   type sourceInput,
+  type VerificationToken,
 } from './schemas.js'
 import type { SourceCache } from './source-cache.js'
+import { revealVerificationToken } from './verification-tokens.js'
 
 const setInCode = (name: string) =>
   new HookwellError('conflict', `The source "${name}" is set in code by hooks.source(), so change it there`)
+
+const describeDedupe = (dedupe: SourceSettings['dedupe'] = true) =>
+  typeof dedupe === 'number' ? formatDuration(dedupe) : dedupe
 
 function positionOf(cursor: string) {
   const [, createdAt, name] = /^(\d{1,15})-(.+)$/.exec(cursor) ?? []
@@ -55,7 +61,7 @@ export function createSourceManagement(context: Context, sources: SourceCache) {
       signature: settings.signature ?? null,
       ...describeReading(settings),
       tolerance: settings.tolerance ? formatDuration(settings.tolerance) : null,
-      dedupe: settings.dedupe ?? true,
+      dedupe: describeDedupe(settings.dedupe),
       allowIps: settings.allowIps ?? null,
       maxBytes: settings.maxBytes ?? null,
       lastRejection: JSON.parse(row.lastRejection ?? 'null'),
@@ -63,6 +69,13 @@ export function createSourceManagement(context: Context, sources: SourceCache) {
       createdAt: isoTime(row.createdAt),
       updatedAt: isoTime(row.updatedAt),
     }
+  }
+
+  async function findRow(name: string): Promise<SourceRow> {
+    const clean = sourceName.safeParse(name).data
+    const row = clean && (await store.sourceByOwner(sourceOwner(clean)))
+    if (!row) throw notFound('source', String(name))
+    return row
   }
 
   return {
@@ -90,7 +103,6 @@ export function createSourceManagement(context: Context, sources: SourceCache) {
       const name = parseChangeable(text)
       const { ifUpdatedAt, addSecrets = [], removeSecrets = [], ...fields } = parseInput(sourceChanges, input)
       const provider = typeof fields.provider === 'string' ? parseProviderName(fields.provider) : undefined
-      const hasAccounts = provider && (await store.listAccounts(sourceOwner(name), '', 1)).length > 0
       const row = await saveSource(context, name, (stored) => {
         if (!stored) throw notFound('source', name)
         if (stored.inCode) throw setInCode(name)
@@ -109,11 +121,6 @@ export function createSourceManagement(context: Context, sources: SourceCache) {
         )
         // One provider's "secret" may be public, such as an SNS topic's ARN, and the next would take it as a key.
         if (provider && provider !== settings.provider) {
-          if (hasAccounts)
-            throw invalidInput(
-              'provider',
-              `cannot change while the source has accounts, whose secrets are for ${settings.provider}. Delete them first, or add another source`,
-            )
           const isGivenAgain = (secret: string) => addSecrets.some((added) => added.trim() === secret.trim())
           if (fields.secrets === undefined && !kept.every(isGivenAgain))
             throw invalidInput(
@@ -127,6 +134,7 @@ export function createSourceManagement(context: Context, sources: SourceCache) {
           ...settings,
           ...stored.secrets,
           tolerance: tolerance && formatDuration(tolerance),
+          dedupe: describeDedupe(settings.dedupe),
           secrets,
           ...given,
         })
@@ -138,10 +146,17 @@ export function createSourceManagement(context: Context, sources: SourceCache) {
     async get(name: string): Promise<Source> {
       await sources.declared.storeAll()
       await stats.flush()
-      const clean = sourceName.safeParse(name).data
-      const row = clean && (await store.sourceByOwner(sourceOwner(clean)))
-      if (!row) throw notFound('source', String(name))
-      return describe(row)
+      return describe(await findRow(name))
+    },
+
+    /** The verification token that Notion has sent to a source that waits for it. Each reading is audited. */
+    async revealToken(
+      name: string,
+      input: z.input<typeof revealTokenInput> = {},
+    ): Promise<VerificationToken> {
+      const { account } = parseInput(revealTokenInput, input)
+      await sources.declared.storeAll()
+      return revealVerificationToken(context, (await findRow(name)).owner, account)
     },
 
     /** Newest first, and without the built-in `system`. */

@@ -1,6 +1,7 @@
 import type { Context } from '../context.js'
 import { receipt } from '../events/publish.js'
 import { Incoming } from '../signatures/request.js'
+import { DUPLICATE_HEADER, mismatch, type Rejection } from '../signatures/verdict.js'
 import type { InboundRequest, Reply } from '../signatures/verifier.js'
 import { createThrottle } from '../telemetry/logger.js'
 import { nameOf, ownerFields } from '../values/owner.js'
@@ -8,9 +9,11 @@ import { problem } from '../values/problem.js'
 import type { BodyFault } from './body-budget.js'
 import type { CompiledSource } from './compile.js'
 import { inboundEvents } from './inbound-events.js'
+import { createNonceCheck } from './nonces.js'
 import { type Arrival, clientAddress, publicUrlOf } from './proxy.js'
 import { FRESH_MS, type SourceCache } from './source-cache.js'
 import { VendorKeys } from './vendors/vendor-keys.js'
+import { createTokenKeeper } from './verification-tokens.js'
 
 /** A request whose body has not been read, from any HTTP framework. */
 export interface RawRequest extends Arrival {
@@ -29,6 +32,7 @@ export interface ReceiveOptions {
 export type Receive = (name: string, request: RawRequest) => Promise<Reply>
 
 const JSON_HEADERS = { 'content-type': 'application/json' }
+const REPLAYED = mismatch('This signature has already come with another event')
 export const NO_SOURCE = problem(404, 'not_found', 'There is no source at this URL.')
 
 /** Some senders put a charset or `none` in Content-Encoding, so only codings that exist are refused. */
@@ -58,6 +62,8 @@ export function createReceive(context: Context, sources: SourceCache): Receive {
   const throttled = createThrottle()
   // A request names the certificate to fetch, so the fetch is guarded as a tenant's URL is.
   const vendors = new VendorKeys(clock, () => context.createHttpClient('tenant'))
+  const keepToken = createTokenKeeper(context)
+  const checkNonce = createNonceCheck(context)
 
   function reject(
     { owner, account }: CompiledSource,
@@ -80,6 +86,14 @@ export function createReceive(context: Context, sources: SourceCache): Receive {
       ),
     )
     return problem(status, code, hint, { headers })
+  }
+
+  function unauthorized(source: CompiledSource, { code, hint }: Rejection): Reply {
+    const { challenge, emptyRejections } = source.verifier
+    const reply = reject(source, 401, code, hint, {
+      headers: challenge ? { 'www-authenticate': challenge } : undefined,
+    })
+    return emptyRejections ? { status: reply.status } : reply
   }
 
   /** Someone opened the URL. That is counted, but must not hide a webhook's failure as the latest rejection. */
@@ -124,22 +138,18 @@ export function createReceive(context: Context, sources: SourceCache): Receive {
     const checked = source.verifier.check(request, clock.now(), vendors)
     const verdict = checked instanceof Promise ? await checked : checked
     if (verdict.kind === 'handshake') {
-      const { notice } = verdict
-      if (notice)
-        throttled(`${source.owner} notice`, () =>
-          logger.warn({ source: ownerFields(source.owner).source }, notice),
-        )
-      return verdict.reply
+      const { verificationToken: token } = verdict
+      if (token === undefined || (await keepToken(source, token))) return verdict.reply
+      return reject(source, 503, 'unavailable', 'Another verification token is being stored. Send it again.')
     }
     if (verdict.kind === 'method_not_allowed') return wrongMethod(source, raw)
     if (verdict.kind === 'unavailable') return reject(source, 503, 'unavailable', verdict.hint)
-    if (verdict.kind === 'rejected') {
-      const { challenge } = source.verifier
-      return reject(source, 401, verdict.code, verdict.hint, {
-        headers: challenge ? { 'www-authenticate': challenge } : undefined,
-      })
-    }
+    if (verdict.kind === 'rejected') return unauthorized(source, verdict)
     if (verdict.kind === 'invalid') return reject(source, 400, 'invalid_event', verdict.hint)
+    if (verdict.kind === 'event' && verdict.nonce) {
+      const isFirstOrRetry = await checkNonce(source, verdict.nonce, verdict.key ?? '', body)
+      if (!isFirstOrRetry) return unauthorized(source, REPLAYED)
+    }
 
     const events = inboundEvents(source, request, verdict, clock.now())
     const duplicates = events.length > 0 ? await writer.write(events) : new Map()
@@ -147,9 +157,13 @@ export function createReceive(context: Context, sources: SourceCache): Receive {
     const fresh = receipts.filter(({ duplicate }) => !duplicate).length
     stats.inbound(source.owner, 'accepted', fresh)
     stats.inbound(source.owner, 'duplicate', receipts.length - fresh)
-    if (verdict.reply) return verdict.reply
     const answer = verdict.kind === 'batch' ? { data: receipts } : receipts[0]
-    return { status: fresh > 0 ? 202 : 200, headers: JSON_HEADERS, body: JSON.stringify(answer) }
+    const reply = verdict.reply ?? {
+      status: fresh > 0 ? 202 : 200,
+      headers: JSON_HEADERS,
+      body: JSON.stringify(answer),
+    }
+    return fresh > 0 ? reply : { ...reply, headers: { ...reply.headers, [DUPLICATE_HEADER]: 'true' } }
   }
 
   /** The source or account whose secrets decide, or the answer if there is none. */

@@ -59,6 +59,14 @@ export async function saveSource(
       inCode: Boolean(row.inCode),
     }
     const { settings, secrets } = change(before)
+    // Code cannot be refused without stopping the app. There the accounts stay, and their secrets stop working.
+    const was = before?.settings.provider
+    if (was && was !== settings.provider && !inCode && (await store.listAccounts(owner, '', 1)).length > 0) {
+      throw invalidInput(
+        'provider',
+        `cannot change while the source has accounts, whose secrets are for ${was}. Delete them first, or add another source`,
+      )
+    }
     const changes = {
       ...diffFields(before?.settings, settings),
       ...diffFields(before?.secrets, secrets, { secret: true }),

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { signatureFormat } from '../config/delivery-fields.js'
 import { type ProviderName, providerNames } from '../signatures/providers/index.js'
 import { DAY, SECOND } from '../values/duration.js'
-import { duration, line, prose, time } from '../values/input.js'
+import { accountName, duration, line, prose, time } from '../values/input.js'
 
 /** Many serialisers write null for a field that is not set. */
 const optional = <Schema extends z.ZodType>(schema: Schema) =>
@@ -49,6 +49,23 @@ const secretList = z
   )
   .max(10)
 
+export const MAX_TOLERANCE_MS = 7 * DAY
+
+const hashLifetime = duration({ min: SECOND, max: 365 * DAY })
+
+/** The duration is checked afterwards, because a union would hide what is wrong with it. */
+const dedupeInput = z
+  .union([z.boolean(), z.string()], 'must be true, false or a duration such as "1h"')
+  .nullable()
+  .default(true)
+  .transform((dedupe, context) => {
+    if (typeof dedupe !== 'string') return dedupe ?? true
+    const { data, error } = hashLifetime.safeParse(dedupe)
+    if (data !== undefined) return data
+    context.addIssue(error?.issues[0]?.message ?? '')
+    return z.NEVER
+  })
+
 export const accountInput = z.strictObject({
   secrets: secretList
     .min(1, 'needs at least one secret')
@@ -82,15 +99,12 @@ export const sourceInput = z.strictObject({
     'For twilio: gives types to messages, calls and Event Streams.',
   ),
   audience: optional(line(2048)).describe("For pubsub: the audience of the subscription's tokens."),
-  tolerance: optional(duration({ min: SECOND, max: 7 * DAY })).describe(
+  tolerance: optional(duration({ min: SECOND, max: MAX_TOLERANCE_MS })).describe(
     'How far a signed timestamp may be off.',
   ),
-  dedupe: z
-    .boolean()
-    .nullable()
-    .default(true)
-    .transform((dedupe) => dedupe ?? true)
-    .describe('False for senders whose identical bodies are distinct events.'),
+  dedupe: dedupeInput.describe(
+    "False keeps every request. A duration is how long a request without an id counts as a repeat of an identical one, in place of the provider's time.",
+  ),
   allowIps: optional(
     z.array(z.string().trim()).min(1, 'must not be empty; leave it out to allow all').max(500),
   ),
@@ -98,7 +112,7 @@ export const sourceInput = z.strictObject({
     z
       .int()
       .min(1)
-      .max(32 * 1024 * 1024),
+      .max(64 * 1024 * 1024),
   ).describe("In place of the provider's size cap."),
 })
 
@@ -169,7 +183,7 @@ export const sourceView = z.object({
   signature: signatureFormat.nullable(),
   ...readingView.shape,
   tolerance: z.string().nullable(),
-  dedupe: z.boolean(),
+  dedupe: z.union([z.boolean(), z.string()]),
   allowIps: z.array(z.string()).nullable(),
   maxBytes: z.number().nullable(),
   lastRejection: z.object({ at: z.string(), code: z.string(), hint: z.string() }).nullable(),
@@ -188,3 +202,16 @@ export const accountView = z.object({
   updatedAt: z.string(),
 })
 export type SourceAccount = z.infer<typeof accountView>
+
+export const revealTokenInput = z.strictObject({
+  account: optional(accountName).describe('For a source with accounts: the one whose URL got the token.'),
+})
+
+export const verificationTokenView = z.object({
+  token: z
+    .string()
+    .nullable()
+    .describe('Null if none has come in the last day, or the secrets have changed since.'),
+  receivedAt: z.string().nullable(),
+})
+export type VerificationToken = z.infer<typeof verificationTokenView>

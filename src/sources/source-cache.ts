@@ -6,7 +6,7 @@ import { changesSince, SOURCE_CHANGES } from '../store/operations/source-changes
 import { accountName, sourceName } from '../values/input.js'
 import { nameOf, type Owner, sourceOwner } from '../values/owner.js'
 import { BatchLoader } from './batch-loader.js'
-import { type CompiledSource, compileStored, type SourceSecrets } from './compile.js'
+import { accountOfOtherProvider, type CompiledSource, compileStored, type SourceSecrets } from './compile.js'
 import { DeclaredSources } from './declared.js'
 
 /** How long a change that another process made to a source or an account can go unseen. */
@@ -21,10 +21,10 @@ const STALE = -1
 interface Entry {
   /** The entry is good while this is the cache's generation. */
   generation: number
-  /** Empty for an account. */
+  /** For an account, the provider that its secrets are for. */
   settings: string
   encrypted: string
-  /** Made at first use, and kept while the row is unchanged, since a verifier may remember tokens. */
+  /** Made at first use, and kept while the row is unchanged. */
   compiled?: CompiledSource
   /** The source that an account was compiled for. */
   parent?: CompiledSource
@@ -181,9 +181,9 @@ export class SourceCache {
 
   #keepAccounts(rows: AccountRow[], generation: number): Map<string, Entry> {
     return new Map(
-      rows.map(({ owner, account, encrypted }) => {
+      rows.map(({ owner, account, provider, encrypted }) => {
         const path = accountPath(owner, account)
-        return [path, keep(this.#accounts, path, { generation, settings: '', encrypted })]
+        return [path, keep(this.#accounts, path, { generation, settings: provider, encrypted })]
       }),
     )
   }
@@ -198,6 +198,7 @@ export class SourceCache {
 
   #compileAccount(source: CompiledSource, account: string, entry: Entry): CompiledSource {
     if (entry.compiled && entry.parent === source) return entry.compiled
+    if (entry.settings !== source.provider) return accountOfOtherProvider(source, account)
     const path = accountPath(source.owner, account)
     const { secrets } = this.context.keyring.decrypt<SourceSecrets>(entry.encrypted, path)
     entry.compiled = source.forAccount(account, secrets)

@@ -53,7 +53,11 @@ test('every provider is received once, and no signature or secret is kept, logge
     await hooks.sources.put('shop', configFor(provider))
     const body = ['twilio', 'mailgun', 'linear'].includes(provider)
       ? undefined
-      : { id: provider, type: 'a.b' }
+      : {
+          id: provider,
+          type: 'a.b',
+          ...(provider === 'paystack' && { event: 'charge.success', data: { id: 1 } }),
+        }
     const request = fromProvider(source, provider, { body, id: provider })
     const headers = { authorization: 'Bearer hunter2', cookie: 'session=hunter2', ...request.headers }
     const [first, again] = [await send(request.body, headers), await send(request.body, headers)]
@@ -183,4 +187,32 @@ test('garbled signature headers are 401 for every provider', async () => {
     await fc.assert(property, { seed: 1, numRuns: 20 })
   }
   expect(source.logs.filter((line) => line.level === 'error')).toEqual([])
+})
+
+test.each(['listener', 'receive'])("Xero's bad signature gets a bare 401 through %s", async (door) => {
+  const { send, hooks } = await openSource('sqlite', { door, provider: 'xero' })
+  const { status, text, headers } = await send('{"events":[]}', { 'x-xero-signature': 'AAAA' })
+  expect([status, text, headers.get('content-type'), headers.get('set-cookie')]).toEqual([
+    401,
+    '',
+    null,
+    null,
+  ])
+  expect((await hooks.sources.get('shop')).lastRejection.code).toBe('signature_mismatch')
+})
+
+test("Linear's last retry is stored, although it has the first attempt's time", async () => {
+  const { post, clock, stored } = await openSource('sqlite', { provider: 'linear' })
+  const body = json({ type: 'Issue', webhookTimestamp: clock.now() })
+  for (const wait of ['1m', '1h', '6h']) clock.advance(wait)
+  expect([(await post(body)).status, (await stored()).length]).toEqual([200, 1])
+})
+
+test("Postmark's inbound mail has a type, and may hold 35 MB of attachments in base64", async () => {
+  const { post, stored, hooks } = await openSource('sqlite', { door: 'receive', provider: 'postmark' })
+  const Content = Buffer.alloc(35 * 2 ** 20).toString('base64')
+  expect((await post(json({ From: 'a@example.com', Attachments: [{ Content }] }))).status).toBe(200)
+  await post(json({ RecordType: 'Bounce', From: 'a@example.com' }))
+  expect((await stored()).map(({ type }) => type).sort()).toEqual(['Bounce', 'Inbound'])
+  expect(await hooks.sources.update('shop', { maxBytes: 2 ** 26 })).toMatchObject({ maxBytes: 2 ** 26 })
 })

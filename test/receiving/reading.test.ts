@@ -56,24 +56,6 @@ describe('keys', () => {
     expect(await stored()).toHaveLength(3)
   })
 
-  test("Paystack's key expires only if the event has no id and no reference", async () => {
-    const { post, written, clock } = await open('paystack')
-    for (const data of [{ id: 7 }, { reference: 'r' }, { customer_id: 7 }])
-      await post(JSON.stringify({ event: 'e', data }))
-    expect(written().map(({ metadata }) => metadata?.keyExpiresAt)).toEqual([
-      undefined,
-      undefined,
-      clock.now() + 73 * 3_600_000,
-    ])
-  })
-
-  test("Sentry's retry is a duplicate, and its key expires with the retries", async () => {
-    const { post, written, clock } = await open('sentry')
-    const resolve = async () => (await post('{"action":"resolved"}', { type: 'issue' })).status
-    expect([await resolve(), await resolve()]).toEqual([202, 200])
-    expect(written()[0].metadata).toEqual({ action: 'resolved', keyExpiresAt: clock.now() + 20 * 60_000 })
-  })
-
   test.each([
     ['lemonsqueezy', (retry, id) => `{"meta":{"webhook_id":"${retry}"},"data":{"id":${id}}}`],
     ['docusign', (retry, id) => `{"retryCount":${retry},"data":{"id":${id}}}`],
@@ -111,6 +93,19 @@ describe('bodies and headers as they come', () => {
     await post(body, { headers: { 'content-type': type } })
     expect(written()).toMatchObject([{ type: 'é', body }])
   })
+
+  test.each(['windows-1252', 'ISO-8859-1'])(
+    '%s has the euro sign and curly quotes, for a handler too',
+    async (charset) => {
+      const { post, hooks, drain } = await open('hmac', { signature })
+      const seen = []
+      hooks.handle({ source: 'shop', name: 'all' }, (event) => seen.push(event.type, event.json().type))
+      const body = Buffer.from('{"type":"\x80\x93\xe9"}', 'latin1')
+      await post(body, { headers: { 'content-type': `application/json; charset=${charset}` } })
+      await drain()
+      expect(seen).toEqual(['€“é', '€“é'])
+    },
+  )
 
   test('only a real coding is refused', async () => {
     const { post } = await open('github')

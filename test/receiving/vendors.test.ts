@@ -182,6 +182,22 @@ describe('SNS', () => {
   })
 })
 
+test('an unwrapped Pub/Sub message is a duplicate by its id alone', async () => {
+  const [email, aud] = ['push@a.example', 'https://a.example/in/v']
+  const { post, clock } = await open({ provider: 'pubsub', secrets: [email], audience: aud })
+  const claims = {
+    email,
+    aud,
+    email_verified: true,
+    iss: 'accounts.google.com',
+    exp: clock.now() / 1000 + 3600,
+  }
+  const token = await new SignJWT(claims).setProtectedHeader({ alg: 'RS256', kid: 'k1' }).sign(key)
+  const tick = (more) => post({ body: 'tick', headers: { authorization: `Bearer ${token}`, ...more } })
+  const id = { 'x-goog-pubsub-message-id': '1' }
+  expect([await tick(), await tick(), await tick(id), await tick(id)]).toEqual([202, 202, 202, 200])
+})
+
 test('Pub/Sub takes a token for its own account and audience, and follows a new key', async () => {
   const [email, aud] = ['push@a.example', 'https://a.example/in/v']
   const { post, stored, vendor, clock } = await open({ provider: 'pubsub', secrets: [email], audience: aud })

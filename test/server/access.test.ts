@@ -42,6 +42,7 @@ const MAY = {
   'GET /v1/sources': READERS,
   'GET /v1/sources/{name}': READERS,
   'DELETE /v1/sources/{name}': 'admin',
+  'POST /v1/sources/{name}/reveal-token': 'admin',
   'PUT /v1/sources/{name}/accounts/{account}': 'admin',
   'GET /v1/sources/{name}/accounts': READERS,
   'GET /v1/sources/{name}/accounts/{account}': READERS,

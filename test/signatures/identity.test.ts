@@ -110,7 +110,7 @@ describe('batches', () => {
       { ...item, objectId: 2 ** 53 },
     ]
     const [first, retry, other, rounded] = verdictOf('hubspot', { body }).items
-    expect(first).toEqual({ key: expect.any(String), type: 'contact.creation' })
+    expect(first).toEqual({ key: expect.any(String), isHash: true, type: 'contact.creation' })
     expect(retry).toEqual(first)
     expect(other.key).not.toBe(first.key)
     expect(rounded).toEqual({ type: 'contact.creation' })
@@ -178,7 +178,7 @@ const caps = {
   woocommerce: 5,
   replicate: 5,
   mailgun: 32,
-  postmark: 32,
+  postmark: 50,
   docusign: 32,
   elevenlabs: 32,
 }

@@ -106,7 +106,7 @@ test.each([
   const body = JSON.stringify(json)
   const verdict = post(provider, body, headersFor(body), { secrets: [own] })
   const [first] = verdict.items ?? [verdict]
-  expect([first.key, first.type]).toEqual([key, 't'])
+  expect([first.providerId ?? first.key, first.type]).toEqual([key, 't'])
 })
 
 test("Razorpay's, Notion's and Replicate's libraries agree with Hookwell", async () => {
@@ -128,7 +128,7 @@ test("Razorpay's, Notion's and Replicate's libraries agree with Hookwell", async
   expect(await validateWebhook(request, secret)).toBe(true)
 })
 
-test('every item from Adyen must be signed, and a repeat with another date has the same key', () => {
+test('every item from Adyen must be signed', () => {
   const item = (success, eventDate, signedAs = success) => ({
     NotificationRequestItem: {
       ...{
@@ -152,8 +152,7 @@ test('every item from Adyen must be signed, and a repeat with another date has t
   })
   const send = (...notificationItems) =>
     post('adyen', JSON.stringify({ notificationItems }), {}, { secrets: ['0A1B'] })
-  const [first, repeat, other] = send(item('true', 1), item('true', 2), item('false', 1)).items
-  expect([first.type, repeat.key === first.key, other.key === first.key]).toEqual(['CAPTURE', true, false])
+  expect(send(item('true', 1), item('false', 2)).items).toEqual([{ type: 'CAPTURE' }, { type: 'CAPTURE' }])
   expect(send(item('true', 1), item('true', 1, 'false')).code).toBe('signature_mismatch')
   expect(send().code).toBe('signature_missing')
 })
@@ -171,9 +170,9 @@ test('handshakes of WooCommerce, Xero and Okta are answered', () => {
   )
 })
 
-test("Notion's token is shown only while the secret is pending, which itself verifies nothing", () => {
+test("Notion's token is kept only while the secret is pending, which itself verifies nothing", () => {
   const pending = { secrets: ['pending'] }
-  expect(post('notion', '{"verification_token":"secret_a"}', {}, pending).notice).toContain('secret_a')
+  expect(post('notion', '{"verification_token":"secret_a"}', {}, pending).verificationToken).toBe('secret_a')
   expect(post('notion', '{"verification_token":"secret_a"}', {}).hint).not.toContain('secret_a')
   expect(
     post('notion', '{}', { 'x-notion-signature': `sha256=${mac('{}', 'hex', 'sha256', 'pending')}` }, pending)

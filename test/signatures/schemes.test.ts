@@ -1,7 +1,6 @@
 import { createHash, createHmac, sign as signBytes } from 'node:crypto'
 import { describe, expect, test } from 'vitest'
 import { verify } from '../../src/signatures/index.js'
-import { createVerifier } from '../../src/signatures/verifier.js'
 import {
   check,
   configFor,
@@ -128,14 +127,6 @@ describe('Mailgun', () => {
       key: 'e1',
       type: 'opened',
     })
-  })
-
-  test('a token that has been seen vouches for no other event', () => {
-    const verifier = createVerifier(configFor('mailgun'))
-    const kinds = [{}, { id: 'forged' }, {}].map(
-      (data) => verifier.check(eventWith('token', data), nowMs).kind,
-    )
-    expect(kinds).toEqual(['event', 'rejected', 'event'])
   })
 
   test("a subaccount's event verifies with the parent's key", () => {

@@ -36,7 +36,15 @@ const untimed = [
   'xero',
   ...tokenProviders,
 ]
-const wider = { twitch: 600, elevenlabs: 1800, discord: 900, zoom: 7200, mailgun: 32_400, sendgrid: 90_000 }
+const wider = {
+  twitch: 600,
+  elevenlabs: 1800,
+  discord: 900,
+  zoom: 7200,
+  linear: 28_800,
+  mailgun: 32_400,
+  sendgrid: 90_000,
+}
 const timed = offlineProviders.filter((name) => !untimed.includes(name))
 
 test.each(timed.map((name) => [name, wider[name] ?? 300]))(

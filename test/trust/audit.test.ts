@@ -27,6 +27,8 @@ const ACTIONS = {
   'PUT /v1/sources/{name}': 'source.updated',
   'PATCH /v1/sources/{name}': 'source.updated',
   'DELETE /v1/sources/{name}': 'source.deleted',
+  // This source has no token to show. The receiving tests check the entry for one that has.
+  'POST /v1/sources/{name}/reveal-token': null,
   'PUT /v1/sources/{name}/accounts/{account}': 'account.updated',
   'DELETE /v1/sources/{name}/accounts/{account}': 'account.deleted',
   'PUT /v1/event-types/{name}': 'event_type.updated',

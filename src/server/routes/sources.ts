@@ -2,10 +2,12 @@ import { forceOption } from '../../events/schemas.js'
 import {
   accountInput,
   accountView,
+  revealTokenInput,
   type SourceChanges,
   sourceChanges,
   sourceInput,
   sourceView,
+  verificationTokenView,
 } from '../../sources/schemas.js'
 import { pageFilter } from '../../values/input.js'
 import { pageView } from '../../values/page.js'
@@ -69,6 +71,17 @@ export const sourceRoutes = [
     statuses: { 200: 'The source' },
     response: sourceView,
     handle: async (call) => json(mounted(call, await call.hooks.sources.get(call.id))),
+  }),
+  route({
+    name: 'sources.revealToken',
+    method: 'POST',
+    path: '/v1/sources/:name/reveal-token',
+    summary: 'Show the verification token that Notion has sent. Each reading is written to the audit log.',
+    needs: 'write',
+    body: revealTokenInput,
+    statuses: { 200: 'The token, or null' },
+    response: verificationTokenView,
+    handle: async ({ hooks, id, body }) => json(await hooks.sources.revealToken(id, body)),
   }),
   route({
     name: 'sources.delete',

@@ -1,6 +1,6 @@
 import { invalidInput } from '../../errors.js'
 import { decodeHex } from '../keys.js'
-import { findMacKey, mac, sha256, sha256Base64 } from '../mac.js'
+import { findMacKey, mac, sha256Base64 } from '../mac.js'
 import type { Provider } from '../provider.js'
 import { pick } from '../request.js'
 import { formattedScheme } from '../schemes/formatted.js'
@@ -69,11 +69,8 @@ export const adyen: Provider = {
   describe(request) {
     const items = request.json(itemsField)
     if (!Array.isArray(items) || items.length === 0) return event(undefined, request.json('type'), reply)
-    // A repeated item may differ in its date and its other unsigned fields.
-    const identify = (item: unknown) => ({
-      key: fieldOf(item, 'pspReference') ? `sha256:${sha256(signedText(item))}` : undefined,
-      type: label(fieldOf(item, 'eventCode')),
-    })
+    // Items with the same signed fields can bring a later date and other details, so each is hashed whole.
+    const identify = (item: unknown) => ({ type: label(fieldOf(item, 'eventCode')) })
     return batch(items, identify, { path: [itemsField], reply })
   },
 }

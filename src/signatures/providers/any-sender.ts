@@ -31,6 +31,7 @@ function layoutOf(options: ProviderOptions): Layout {
     reply: options.reply && parseReply(options.reply),
     probes: options.probes,
     anyCharset: true,
+    hashesWholeRequest: true,
   }
 }
 

@@ -56,8 +56,8 @@ export const pubsub: Provider = {
   signatureHeaders: ['authorization'],
   // A message of 10 MB, in base64.
   maxBytes: 16 * mebibyte,
-  // An unwrapped message may come with no id. This is the longest wait between two of its attempts.
-  hashLifetime: 600,
+  // An unwrapped message may come with no id, and two messages may well have one body.
+  hashLifetime: 0,
   keptHeaders: ['x-goog-pubsub-subscription-name', 'x-goog-pubsub-message-id', 'x-goog-pubsub-publish-time'],
 
   describe(request) {

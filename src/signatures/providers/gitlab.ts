@@ -13,7 +13,7 @@ export const gitlab: Provider = {
   window: signing.window,
   maxBytes: 25 * mebibyte,
   // Versions before 17.4 send no id, and none retries, so a later request with the same body is a new event.
-  hashLifetime: 60,
+  hashLifetime: 0,
   keptHeaders: [
     'x-gitlab-event',
     'x-gitlab-event-uuid',

@@ -28,7 +28,10 @@ export const hubspot: Provider = {
   },
 
   describe: (request) =>
-    batch(request.json(), (item) => ({ key: keyOf(item), type: label(pick(item, 'subscriptionType')) })),
+    batch(request.json(), (item) => {
+      const key = keyOf(item)
+      return { ...(key && { key, isHash: true }), type: label(pick(item, 'subscriptionType')) }
+    }),
 
   sign({ url, body, timeMs }, key: Buffer) {
     const timestamp = String(timeMs)

@@ -14,7 +14,9 @@ import { mailgun } from './mailgun.js'
 import { meta } from './meta.js'
 import { notion } from './notion.js'
 import { okta } from './okta.js'
+import { paystack } from './paystack.js'
 import { polar } from './polar.js'
+import { postmark } from './postmark.js'
 import { sendgrid } from './sendgrid.js'
 import { shopify } from './shopify.js'
 import * as simple from './simple.js'
@@ -31,7 +33,7 @@ import { xero } from './xero.js'
 import { zendesk } from './zendesk.js'
 import { zoom } from './zoom.js'
 
-/** A function where the provider has options or state of its own. */
+/** A function where the provider has options. */
 const providers = {
   timestamped,
   standard,
@@ -47,7 +49,9 @@ const providers = {
   notion,
   okta,
   paypal,
+  paystack,
   polar,
+  postmark,
   pubsub,
   sendgrid,
   shopify,

@@ -1,4 +1,4 @@
-import { defaultWindow, mebibyte, type Provider } from '../provider.js'
+import { mebibyte, type Provider } from '../provider.js'
 import { formattedScheme } from '../schemes/formatted.js'
 import { empty200, event, missing } from '../verdict.js'
 
@@ -10,7 +10,8 @@ const scheme = formattedScheme({
 
 export const linear: Provider = {
   ...scheme,
-  window: defaultWindow,
+  // Retries come after 1 min, 1 h and 6 h, and may keep their first timestamp.
+  window: 8 * 3600,
   maxBytes: 5 * mebibyte,
   keptHeaders: ['linear-delivery', 'linear-event'],
 

@@ -20,11 +20,10 @@ export const notion = hmacLayoutProvider(
       if (!token || !/^[\w-]+$/.test(token)) return undefined
       if (!keys.includes(pending)) {
         return mismatch(
-          'Notion sent a verification token. To have it logged, add the secret "pending" and resend it',
+          'Notion sent a verification token. To have it kept, add the secret "pending" and resend it',
         )
       }
-      const notice = `Notion's verification token is ${token}. Paste it into Notion, then make it this source's secret.`
-      return { kind: 'handshake', reply: empty200, notice }
+      return { kind: 'handshake', reply: empty200, verificationToken: token }
     },
   },
 )

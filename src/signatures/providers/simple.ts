@@ -8,7 +8,6 @@ import { empty200, jsonReply } from '../verdict.js'
 
 // Providers that are a shared scheme and a layout, and too short for a file each. They are in alphabetical order.
 
-const hour = 3600
 const basic = tokenScheme({ basic: true })
 const standard = standardScheme('webhook')
 
@@ -73,24 +72,6 @@ export const pagerduty = layoutProvider(
   { idField: 'event.id', typeField: 'event.event_type', keptHeaders: ['x-webhook-subscription'] },
 )
 
-// Some events, such as a failed identity check, hold no id and no time, so only their bodies can repeat.
-export const paystack = hmacLayoutProvider(
-  { header: 'x-paystack-signature', algorithm: 'sha512' },
-  {
-    typeField: 'event',
-    reply: empty200,
-    hashLifetime: (request) =>
-      (request.field(['data', 'id']) ?? request.field(['data', 'reference'])) ? undefined : 73 * hour,
-  },
-)
-
-// Inbound mail comes with its attachments.
-export const postmark = layoutProvider(basic, {
-  typeField: 'RecordType',
-  reply: empty200,
-  maxBytes: 32 * mebibyte,
-})
-
 export const quickbooks = hmacLayoutProvider(
   { header: 'intuit-signature', encoding: 'base64' },
   { itemsField: '', idField: 'id', typeField: 'type', reply: empty200, keptHeaders: ['intuit-t-id'] },
@@ -110,7 +91,8 @@ export const revenuecat = layoutProvider(tokenScheme({ header: 'authorization' }
   reply: empty200,
 })
 
-// Request-ID is drawn afresh for each attempt, so it is no key. Resolving an issue twice sends one body twice.
+// Request-ID is drawn afresh for each attempt, and resolving an issue twice sends one body twice.
+// So a retry cannot be told from a new event, and both are kept.
 export const sentry = hmacLayoutProvider(
   {
     header: 'sentry-hook-signature',
@@ -121,7 +103,8 @@ export const sentry = hmacLayoutProvider(
   {
     actionField: 'action',
     weakId: true,
-    hashLifetime: 20 * 60,
+    hashLifetime: 0,
+    attemptHeader: 'request-id',
     keptHeaders: ['sentry-hook-timestamp'],
   },
 )
@@ -135,7 +118,8 @@ export const stripe = layoutProvider(fieldListScheme({ header: 'stripe-signature
 export const supabase = layoutProvider(standard, {
   idField: 'metadata.uuid',
   weakId: true,
-  hashLifetime: 60,
+  hashLifetime: 0,
+  attemptHeader: 'webhook-id',
   typeField: 'metadata.name',
   reply: jsonReply({}),
   keysOf: (secret, field) => [standardKey(secret.replace(/^v1,/, ''), field)],

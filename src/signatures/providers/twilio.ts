@@ -22,6 +22,8 @@ const plain: Provider = {
   signatureHeaders: [header],
   signsUrl: true,
   typeInBody: true,
+  // A caller who presses the same key twice causes the same form twice, and only the id tells them apart.
+  hashLifetime: 0,
   keptHeaders: [idHeader, 'x-home-region'],
 
   authenticate(request, keys) {

@@ -9,6 +9,8 @@ const base = hmacLayoutProvider(
 
 export const xero: Provider = {
   ...base,
+  // Its "intent to receive" check also sends bad signatures, and fails if their answer has a body.
+  emptyRejections: true,
   describe(request, proof) {
     // Xero's "intent to receive" check is a signed request with no events.
     const events = request.json('events')

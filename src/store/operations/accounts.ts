@@ -5,11 +5,14 @@ import { type Actor, type Done, done } from '../command.js'
 import { anyRow, currentTime, firstRow, type Operation, rows } from '../operation.js'
 import { locking, selectRows, sql } from '../sql.js'
 import { noteSourceChange } from './source-changes.js'
+import { forgetVerificationToken } from './verification-tokens.js'
 
 /** One of a source's accounts. Its secrets are bound to its path. */
 export interface AccountRow {
   owner: Owner
   account: string
+  /** The provider that its secrets were given for. */
+  provider: string
   encrypted: string
   createdAt: number
   updatedAt: number
@@ -22,9 +25,7 @@ const targetOf = (owner: Owner, account: string) => `${nameOf(owner)}/${account}
 
 export function* putAccount(
   _actor: Actor,
-  owner: Owner,
-  account: string,
-  encrypted: string,
+  { owner, account, provider, encrypted }: Omit<AccountRow, 'createdAt' | 'updatedAt'>,
 ): Operation<Done<AccountRow>> {
   const now = yield* currentTime()
   // The share lock makes a deletion of the source wait, so that it cannot leave this account behind.
@@ -35,10 +36,12 @@ export function* putAccount(
   }
   const [before] = yield* accountsByPath([accountPath(owner, account)])
   const saved = yield* firstRow<AccountRow>(sql`
-    insert into hookwell.accounts (owner, account, encrypted, created_at, updated_at)
-    values (${owner}, ${account}, ${encrypted}, ${now}, ${nextUpdateTime(before?.updatedAt ?? 0, now)})
-    on conflict (owner, account) do update set encrypted = excluded.encrypted, updated_at = excluded.updated_at
+    insert into hookwell.accounts (owner, account, provider, encrypted, created_at, updated_at)
+    values (${owner}, ${account}, ${provider}, ${encrypted}, ${now}, ${nextUpdateTime(before?.updatedAt ?? 0, now)})
+    on conflict (owner, account) do update set provider = excluded.provider, encrypted = excluded.encrypted,
+      updated_at = excluded.updated_at
     returning *`)
+  yield* forgetVerificationToken(owner, account)
   yield* noteSourceChange(accountPath(owner, account))
   const action = before ? 'account.updated' : 'account.created'
   return done(saved as AccountRow, {
@@ -54,6 +57,7 @@ export function* deleteAccount(_actor: Actor, owner: Owner, account: string): Op
     sql`delete from hookwell.accounts where owner = ${owner} and account = ${account} returning 1`,
   )
   if (!found) return done(false)
+  yield* forgetVerificationToken(owner, account)
   yield* noteSourceChange(accountPath(owner, account))
   return done(true, { action: 'account.deleted', target: targetOf(owner, account), owner })
 }

@@ -8,6 +8,7 @@ const KEY_COLUMNS = {
   endpoints: ['id'],
   sources: ['owner'],
   accounts: ['owner', 'account'],
+  verification_tokens: ['owner', 'account'],
   stored_replies: ['id'],
 }
 

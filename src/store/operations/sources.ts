@@ -16,8 +16,14 @@ import { allOf, among, locking, sql } from '../sql.js'
 import { deleteSome } from './deletion.js'
 import { markDeleted } from './endpoint-life.js'
 import { lockEndpoints } from './endpoint-rows.js'
+import { claimNonces } from './nonces.js'
 import { ANY_STATE } from './queue-rows.js'
 import { noteSourceChange } from './source-changes.js'
+import {
+  forgetVerificationToken,
+  putVerificationToken,
+  revealVerificationToken,
+} from './verification-tokens.js'
 
 export interface SourceRow {
   owner: Owner
@@ -59,6 +65,7 @@ export function* putSource(
     on conflict (owner) do update set settings = excluded.settings, encrypted = excluded.encrypted,
       in_code = excluded.in_code, updated_at = excluded.updated_at
     returning *`)
+  if (changes.secrets || changes.provider) yield* forgetVerificationToken(owner)
   yield* noteSourceChange()
   return done(saved, {
     action: before ? 'source.updated' : 'source.created',
@@ -121,6 +128,7 @@ export function* clearDeletedSource(owner: Owner): Operation<boolean> {
   if (yield* sourceByOwner(owner)) return false
   const more = [
     yield* deleteSome('accounts', 'owner, account', sql`owner = ${owner}`),
+    yield* deleteSome('verification_tokens', 'owner, account', sql`owner = ${owner}`),
     yield* deleteSome('fan_out', 'position', sql`owner = ${owner}`),
   ]
   return more.includes(true)
@@ -137,8 +145,8 @@ function* hasUnfinishedWork(owner: Owner): Operation<boolean> {
 }
 
 export const sourceOperations = {
-  commands: { putSource, deleteSource },
-  write: { clearDeletedSource },
+  commands: { putSource, deleteSource, revealVerificationToken },
+  write: { clearDeletedSource, putVerificationToken, claimNonces },
   lookup: { sourceByOwner, sourcesByOwner },
   report: { listSources },
 }

@@ -4,12 +4,17 @@ import { providerName } from './providers.js'
 
 const asJson = (value: object | null) => value && JSON.stringify(value)
 
+function duplicatesInWords({ dedupe }: Source): string {
+  if (typeof dedupe === 'string') return `Dropped; without an id, for ${durationInWords(dedupe)}`
+  return dedupe ? 'Dropped' : 'Kept'
+}
+
 /** A source's settings as labelled text. One that is not set is null. */
 export const settingsInWords = (source: Source) => ({
   Provider: providerName(source.provider),
   Description: source.description,
   Secrets: source.secretsFunction ? 'From a function in code' : `${source.secretIds.length || 'None'} stored`,
-  Duplicates: source.dedupe ? 'Dropped' : 'Kept',
+  Duplicates: duplicatesInWords(source),
   Accounts: source.accounts ? 'Each has its own URL' : null,
   Signature: asJson(source.signature),
   Token: asJson(source.token),

@@ -90,7 +90,13 @@ function AdvancedFields({ provider, source }: { provider: string; source?: Sourc
         name="dedupe"
         label="Drop duplicates"
         hint="Turn it off for a sender whose identical bodies are different events."
-        defaultChecked={source?.dedupe ?? true}
+        defaultChecked={source?.dedupe !== false}
+      />
+      <Field
+        label="Repeat window"
+        name="dedupeFor"
+        hint="How long an identical request without an id is dropped, such as 1h. If empty, as long as the provider retries."
+        defaultValue={typeof source?.dedupe === 'string' ? source.dedupe : ''}
       />
       {provider === 'twilio' && (
         <Choice
@@ -159,7 +165,7 @@ export function enteredFields(form: FormData, stored?: Source) {
     audience: text('audience'),
     maxBytes: formNumber(form, 'maxBytes'),
     allowIps: formList(form, 'allowIps'),
-    dedupe: form.has('dedupe'),
+    dedupe: form.has('dedupe') && (formText(form, 'dedupeFor') ?? true),
     accounts: form.has('accounts'),
     detailedTypes: form.has('detailedTypes'),
     verifyToken: leavesMeta ? null : formText(form, 'verifyToken'),

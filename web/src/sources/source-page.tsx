@@ -21,6 +21,7 @@ import { providerName, rejectionLabel } from './providers.js'
 import { settingsInWords } from './settings.js'
 import { DeleteSourceForm, EditSourceForm } from './source-forms.js'
 import { rejectedLately } from './source-table.js'
+import { RevealTokenForm } from './verification-token.js'
 
 function SourceView({ source }: { source: Source }) {
   const { wholeUrl } = useSession()
@@ -99,6 +100,9 @@ export function SourcePage({ name }: { name: string }) {
       <Link className="button" href={withParams('/', { source: source.name })}>
         Charts
       </Link>
+      {canWrite && source.provider === 'notion' && (
+        <DialogButton dialog={<RevealTokenForm source={source} />}>Verification token</DialogButton>
+      )}
       {canWrite && source.url && !source.inCode && (
         <>
           <DialogButton dialog={<EditSourceForm source={source} />}>Edit</DialogButton>

@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto'
+import type { Incoming } from '../signatures/request.js'
+import type { Identity } from '../signatures/verdict.js'
+import { pickHeaders } from '../signatures/verifier.js'
+import { SECOND } from '../values/duration.js'
+import { isPlainText } from '../values/text.js'
+import type { CompiledSource } from './compile.js'
+
+export const MAX_FIELD_LENGTH = 256
+
+/** With a null `key`, the event is no other's duplicate. With no `expiresAt`, the key lasts as long as its event. */
+export interface EventKey {
+  key: string | null
+  expiresAt?: number
+}
+
+function digest(...parts: (string | Buffer)[]): string {
+  const hash = createHash('sha256')
+  for (const part of parts) hash.update(part)
+  return `sha256:${hash.digest('hex')}`
+}
+
+/** A provider's id may be anything. One that cannot be stored as it is still has to tell events apart. */
+export const storableId = (id: string) =>
+  id.length <= MAX_FIELD_LENGTH && isPlainText(id) ? id : digest(JSON.stringify(id))
+
+function hashLifetimeMs({ dedupe, verifier: { hashLifetime } }: CompiledSource, request: Incoming): number {
+  if (typeof dedupe === 'number') return dedupe
+  return (typeof hashLifetime === 'function' ? hashLifetime(request) : hashLifetime) * SECOND
+}
+
+/** Gives each event of one request its key. Call the result once for each, in their order. */
+export function eventKeys(source: CompiledSource, request: Incoming, now: number) {
+  const { verifier } = source
+  let repeats: Map<string, number> | undefined
+  let requestHash: string | undefined
+
+  /** A hash of the event's content, and of whatever outside it says what it is. */
+  function hashOf({ key, type, action }: Identity, body: Buffer, lifetime: number): string {
+    const outside = Object.values(pickHeaders(request.headers, verifier.hashedHeaders))
+    if (type && !verifier.typeInBody) outside.push(type, action ?? '')
+    if (verifier.hashesWholeRequest && body !== request.body) {
+      requestHash ??= digest(request.body)
+      outside.push(requestHash)
+    }
+    // With the lifetime in the hash, a key that was stored to last longer, or for ever, matches nothing.
+    return digest(JSON.stringify([lifetime, ...outside]), key ?? body)
+  }
+
+  return (item: Identity, body: Buffer): EventKey => {
+    if (source.dedupe === false) return { key: null }
+    if (item.key && !item.isHash) return { key: storableId(item.key) }
+    const lifetime = hashLifetimeMs(source, request)
+    if (lifetime === 0) {
+      const attempt = verifier.attemptHeader && request.header(verifier.attemptHeader)
+      return { key: attempt ? storableId(attempt) : null }
+    }
+    const hash = hashOf(item, body, lifetime)
+    // Identical items in one request are distinct events, since no sender retries within a request.
+    repeats ??= new Map()
+    const earlier = repeats.get(hash) ?? 0
+    repeats.set(hash, earlier + 1)
+    return { key: earlier === 0 ? hash : `${hash}#${earlier}`, expiresAt: now + lifetime }
+  }
+}
