@@ -10,7 +10,7 @@ import { createHookwellServer } from '../../src/server/index.js'
 import { sourceOwner } from '../../src/values/owner.js'
 import { onEachDatabase, onPostgres } from '../support/databases.js'
 import { hang, serveOnLoopback, startReceiver } from '../support/receiver.js'
-import { openLaptop } from './support.js'
+import { openLaptop, openServer } from './support.js'
 
 const eventsFor = ({ engine }, count) =>
   Array.from({ length: count }, (_, n) =>
@@ -236,3 +236,20 @@ test.each([
   const laptop = await openLaptop()
   expect(await laptop.runListen(args)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) })
 })
+
+test.each(['github', 'paddle'])(
+  '--event says when an app takes a %s copy as a duplicate',
+  async (provider) => {
+    const laptop = await openLaptop('sqlite', { provider })
+    await laptop.receive({ event_id: 'e1' }, { type: 'push' })
+    const [{ id }] = (await laptop.hooks.events.list({ source: 'shop' })).data
+    const app = await openServer('sqlite', { clock: null })
+    const run = (...args) => laptop.runListen(['--event', id, ...args], { to: `${app.url}/in/shop` })
+    const [, secret] = /stays the same: (\S+)/.exec((await run()).stdout)
+    await app.hooks.sources.put('shop', { provider, secrets: [secret] })
+
+    expect(await run()).toMatchObject({ code: 0, stdout: expect.not.stringContaining('duplicate') })
+    expect((await run()).stdout).toContain('took this as a duplicate, so no handler ran')
+    expect((await run('--json')).stdout).toContain('"duplicate":true')
+  },
+)

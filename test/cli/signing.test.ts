@@ -64,6 +64,28 @@ describe('trigger', () => {
     expect((await hooks.events.list()).data).toHaveLength(1)
   })
 
+  test.each([
+    ['stripe', '--type', '{"id":"evt_1"}'],
+    ['standard', '--type', '{"type":"other"}'],
+    ['linear', '--type', '{}'],
+    ['stripe', '--id', body],
+  ])('refuses a %s request whose %s would do nothing', async (provider, flag, input) => {
+    const app = await startReceiver()
+    const result = await run('trigger', provider, ['--to', app.url, flag, 'invoice.paid'], input)
+    expect(result.code).not.toBe(0)
+    expect(result.stderr).toMatch(new RegExp(`${flag}:? does nothing here.*in the body`))
+    expect(app.requests).toEqual([])
+  })
+
+  test('takes a --type and an --id that the body has, and says when the app has had the event', async () => {
+    const { hooks, url } = await openServer()
+    await hooks.sources.put('shop', { provider: 'stripe', secrets: [secret] })
+    const send = () =>
+      run('trigger', 'stripe', ['--to', `${url}/in/shop`, '--type', 'invoice.paid', '--id', 'evt_1'], body)
+    expect(await send()).toMatchObject({ code: 0, stderr: '' })
+    expect(await send()).toMatchObject({ code: 0, stderr: expect.stringContaining('duplicate') })
+  })
+
   test('exits with 1 for a redirect, which it does not follow', async () => {
     const app = await startReceiver({ status: 308, headers: { location: '/elsewhere' } })
     const result = await run('trigger', 'stripe', ['--to', app.url], body)

@@ -1,4 +1,5 @@
 import type { EventSummary } from '../../events/schemas.js'
+import { DUPLICATE_ADVICE, isDuplicate } from '../duplicate.js'
 import { isSuccess, type Received } from '../http.js'
 import { print, printJson, printQuoted } from '../terminal.js'
 import type { Format } from './copy.js'
@@ -21,8 +22,10 @@ const forPeople: Report = {
     )
     print(`Give your app this secret, which stays the same: ${secret}`)
   },
-  forwarded({ id, createdAt, type, account }, { status, body }) {
+  forwarded({ id, createdAt, type, account }, answer) {
+    const { status, body } = answer
     print(`${createdAt}  ${id}  ${status}  ${type}${account ? `  ${account}` : ''}`)
+    if (isDuplicate(answer)) print(`  ${DUPLICATE_ADVICE}`)
     if (isSuccess(status)) return
     printQuoted(body.toString('utf8', 0, SHOWN_RESPONSE_BYTES))
     print(`  To post it again, run this command with --event ${id}`)
@@ -32,8 +35,14 @@ const forPeople: Report = {
 const forScripts: Report = {
   opening: ({ source, target, secret }, format) =>
     printJson({ source: source.name, forwardTo: target, format, secret }),
-  forwarded: ({ id, type, account }, { status }) =>
-    printJson({ id, type, account: account ?? undefined, status }),
+  forwarded: ({ id, type, account }, answer) =>
+    printJson({
+      id,
+      type,
+      account: account ?? undefined,
+      status: answer.status,
+      duplicate: isDuplicate(answer) || undefined,
+    }),
 }
 
 export const createReport = (json: boolean | undefined) => (json ? forScripts : forPeople)
