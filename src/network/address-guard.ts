@@ -14,6 +14,8 @@ export interface AddressPolicy {
 export const LOOPBACK_ADDRESSES = ['127.0.0.1', '::1']
 
 const MAX_URL_LENGTH = 2048
+const DEV_HINT =
+  'To send to this machine while developing, set dev: true in the library, or run hookwell serve --dev.'
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3')
 const CLOSED_TO_OPERATOR = new Set(['linkLocal', 'unspecified', 'multicast', 'broadcast'])
 
@@ -82,6 +84,8 @@ export function isLocalhost(name: string): boolean {
   return /(^|\.)localhost\.*$/.test(name)
 }
 
+const isLoopback = (host: string) => isLocalhost(host) || parseAddress(host)?.range() === 'loopback'
+
 /** A URL's name or address, without IPv6's brackets. */
 export function hostOf(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, '')
@@ -95,12 +99,15 @@ export function hostOf(url: URL): string {
 export function parseEndpointUrl(
   text: string,
   policy: AddressPolicy,
+  { mentionsDev = true } = {},
 ): { url: string; credentials?: { username: string; password: string } } {
   const url = parseUrl(text.trim())
-  if (!isAllowedProtocol(url.protocol, policy)) {
-    throw invalidInput('url', 'must use https; plain http needs the allowHttp setting')
-  }
-  checkHost(hostOf(url), policy)
+  const host = hostOf(url)
+  const problem = isAllowedProtocol(url.protocol, policy)
+    ? hostProblem(host, policy)
+    : 'must use https; plain http needs the allowHttp setting'
+  if (problem)
+    throw invalidInput('url', mentionsDev && isLoopback(host) ? `${problem}. ${DEV_HINT}` : problem)
 
   const username = querystring.unescape(url.username)
   const password = querystring.unescape(url.password)
@@ -139,13 +146,13 @@ function checkLength(text: string): void {
 }
 
 /** The URL parser has already turned spellings such as `0x7f.1` and `2130706433` into the usual one. */
-function checkHost(host: string, policy: AddressPolicy): void {
-  if (!isIP(host) && !isLocalhost(host)) return
+function hostProblem(host: string, policy: AddressPolicy): string | undefined {
+  if (!isIP(host) && !isLocalhost(host)) return undefined
   const addresses = isIP(host) ? [host] : LOOPBACK_ADDRESSES
-  if (addresses.some((address) => isAllowedAddress(address, policy))) return
+  if (addresses.some((address) => isAllowedAddress(address, policy))) return undefined
   const problem =
     policy.trust === 'tenant'
       ? 'is not a public address; use a public one'
       : 'is a link-local, cloud metadata, unspecified or multicast address; use another'
-  throw invalidInput('url', `${host} ${problem}, or add it to the allowNetworks setting`)
+  return `${host} ${problem}, or add it to the allowNetworks setting`
 }

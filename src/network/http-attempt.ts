@@ -35,6 +35,8 @@ export type Answer =
       contentEncoding?: string | undefined
       retryAfter: string | undefined
       location: string | undefined
+      /** Every `WWW-Authenticate` header, with commas between them. */
+      challenge?: string | undefined
     }
   | Failure
 
@@ -208,6 +210,7 @@ export class HttpAttempt implements Dispatcher.DispatchHandler {
       contentEncoding: firstOf(this.#headers?.['content-encoding']),
       retryAfter: firstOf(this.#headers?.['retry-after']),
       location: firstOf(this.#headers?.location),
+      challenge: this.#headers?.['www-authenticate']?.toString(),
     }
   }
 

@@ -4,12 +4,18 @@ import type { Answer, HttpClient } from './http-client.js'
 import { UNKNOWN_AUTHORITY } from './tls-failure.js'
 import { createTlsIdentity, type TlsIdentity } from './tls-identity.js'
 
+/** `basic` form-encodes the id and the secret first, as RFC 6749 asks in section 2.3.1. `basic_plain` does not. */
+export const CLIENT_AUTH = ['basic', 'basic_plain', 'body'] as const
+type ClientAuth = (typeof CLIENT_AUTH)[number]
+
 export interface OAuthSettings {
   tokenUrl: string
   clientId: string
   clientSecret: string
   scope?: string | undefined
   audience?: string | undefined
+  params?: Record<string, string> | undefined
+  clientAuth?: ClientAuth | undefined
 }
 
 export interface TokenSourceOptions {
@@ -27,8 +33,10 @@ export type TokenResult = { token: string } | { failure: string; ownFault?: bool
 export interface TokenSource {
   /** Never rejects. Callers that come during a fetch share its result. */
   get(): Promise<TokenResult>
-  /** Reports that an endpoint answered 401 to this token, so that the next `get` fetches another. */
-  refused(token: string): void
+  /** Reports that an endpoint took this token. */
+  accepted(token: string): void
+  /** Reports that an endpoint refused this token. Returns whether the next `get` may give another. */
+  refused(token: string): boolean
 }
 
 const MAX_RESPONSE_BYTES = 64 * 1024
@@ -36,8 +44,12 @@ const SENDABLE_TOKEN = /^[\x21-\x7e]{1,16384}$/
 const DEFAULT_LIFETIME_S = 300
 const MAX_LIFETIME_S = 24 * 3600
 const MAX_RENEWAL_MARGIN_MS = 60_000
-/** Some servers hand out the same token until it expires. Asking them again at once would change nothing. */
-const REISSUE_PAUSE_MS = 30_000
+/**
+ * An endpoint may refuse requests for a reason that no new token cures. So within this time a token that never
+ * worked is replaced once, and those that had worked, and so were probably revoked, a few times.
+ */
+const REPLACEMENT_WINDOW_MS = 30_000
+const MAX_REPLACEMENTS = 5
 
 const tokenResponse = z.object({
   access_token: z.string(),
@@ -68,14 +80,14 @@ export function createTokenSource(
   options: TokenSourceOptions,
 ): TokenSource {
   const url = new URL(settings.tokenUrl)
-  let cached: { token: string; fetchedAt: number; renewAt: number } | undefined
+  let cached: { token: string; fetchedAt: number; renewAt: number; hasWorked?: boolean } | undefined
   let fetching: Promise<TokenResult> | undefined
-  let lastRefused: string | undefined
-  let useBasic = true
+  let replacedAt: number[] = []
+  let clientAuth = settings.clientAuth ?? 'basic'
 
-  async function post(basic: boolean, timeoutMs: number): Promise<Answer> {
+  async function post(way: ClientAuth, timeoutMs: number): Promise<Answer> {
     const started = performance.now()
-    const request = { ...tokenRequest(settings, basic), url, keepBytes: MAX_RESPONSE_BYTES }
+    const request = { ...tokenRequest(settings, way), url, keepBytes: MAX_RESPONSE_BYTES }
     const first = await client.send({ ...request, timeoutMs, tls: options.tls })
     const { ca, ...certificate } = options.tls?.pem() ?? {}
     if (!ca || !options.trustsUsualAuthorities || !failedTls(first)) return first
@@ -85,15 +97,16 @@ export function createTokenSource(
     return failedTls(second) && !first.detail.includes(UNKNOWN_AUTHORITY) ? first : second
   }
 
-  /** Servers want the credentials either in a Basic header or in the body. The way that works is kept. */
+  /** Servers want the credentials either in a Basic header or in the body. Unless told which, it keeps the way that works. */
   async function requestToken(): Promise<Answer> {
     const started = performance.now()
-    const first = await post(useBasic, options.timeoutMs)
-    if (!mayWantOtherCredentials(first)) return first
-    const second = await post(!useBasic, timeLeft(options.timeoutMs, started))
+    const first = await post(clientAuth, options.timeoutMs)
+    if (settings.clientAuth || !mayWantOtherCredentials(first)) return first
+    const other = clientAuth === 'basic' ? 'body' : 'basic'
+    const second = await post(other, timeLeft(options.timeoutMs, started))
     // `invalid_client` says more than a complaint that the credentials were in the wrong place.
     if (mayWantOtherCredentials(second)) return errorCode(first) === 'invalid_client' ? first : second
-    if ('statusCode' in second && second.statusCode < 500) useBasic = !useBasic
+    if ('statusCode' in second && second.statusCode < 500) clientAuth = other
     return second
   }
 
@@ -120,11 +133,17 @@ export function createTokenSource(
       })
       return fetching
     },
+    accepted(token) {
+      if (cached?.token === token) cached.hasWorked = true
+    },
     refused(token) {
-      if (!cached || token !== cached.token) return
-      if (token === lastRefused && options.now() - cached.fetchedAt < REISSUE_PAUSE_MS) return
-      lastRefused = token
+      if (cached?.token !== token) return true
+      const now = options.now()
+      replacedAt = replacedAt.filter((time) => Math.abs(now - time) < REPLACEMENT_WINDOW_MS)
+      if (replacedAt.length >= (cached.hasWorked ? MAX_REPLACEMENTS : 1)) return false
+      replacedAt.push(now)
       cached = undefined
+      return true
     },
   }
 }
@@ -134,8 +153,8 @@ const timeLeft = (timeoutMs: number, started: number) =>
 
 const failedTls = (answer: Answer): answer is Failure => 'error' in answer && answer.error === 'tls'
 
-function tokenRequest({ clientId, clientSecret, scope, audience }: OAuthSettings, basic: boolean) {
-  const form = new URLSearchParams({ grant_type: 'client_credentials' })
+function tokenRequest({ clientId, clientSecret, scope, audience, params }: OAuthSettings, way: ClientAuth) {
+  const form = new URLSearchParams({ grant_type: 'client_credentials', ...params })
   const headers: Record<string, string> = {
     accept: 'application/json',
     'content-type': 'application/x-www-form-urlencoded',
@@ -143,13 +162,12 @@ function tokenRequest({ clientId, clientSecret, scope, audience }: OAuthSettings
   }
   if (scope) form.set('scope', scope)
   if (audience) form.set('audience', audience)
-  if (basic) {
-    // RFC 6749, section 2.3.1, has both parts form-encoded first.
-    const pair = [clientId, clientSecret].map(formEncoded).join(':')
-    headers.authorization = `Basic ${Buffer.from(pair).toString('base64')}`
-  } else {
+  if (way === 'body') {
     form.set('client_id', clientId)
     form.set('client_secret', clientSecret)
+  } else {
+    const pair = [clientId, clientSecret].map(way === 'basic' ? formEncoded : String).join(':')
+    headers.authorization = `Basic ${Buffer.from(pair).toString('base64')}`
   }
   return { headers, body: Buffer.from(form.toString()) }
 }

@@ -24,12 +24,14 @@ export interface TlsIdentity {
 const MAX_PEM_LENGTH = 64 * 1024
 /** Each handshake signs with the key on the event loop, and a larger key would hold up everyone else. */
 const MAX_RSA_BITS = 4096
+/** The labels that Node reads. */
+const CERTIFICATE_LABELS = ['CERTIFICATE', 'X509 CERTIFICATE', 'TRUSTED CERTIFICATE']
 const PEM_BLOCK = /-----BEGIN ([A-Z0-9 ]{1,40})-----([^-]*)-----END \1-----/g
 
 /** Checks the settings as a person pasted them. No error quotes them. */
 export function createTlsIdentity(settings: TlsSettings, field: string): TlsIdentity {
   const authorities = readCertificates(settings.ca, `${field}.ca`)
-  const chain = readCertificates(settings.cert, `${field}.cert`)
+  const chain = readCertificates(settings.cert, `${field}.cert`).map(({ certificate }) => certificate)
   const key = readKey(settings.key, `${field}.key`)
   const leaf = key && chain.find((certificate) => certificate.checkPrivateKey(key))
   if (key && chain.length === 0) throw invalidInput(`${field}.cert`, 'is needed together with key')
@@ -37,7 +39,8 @@ export function createTlsIdentity(settings: TlsSettings, field: string): TlsIden
   if (key && !leaf) throw invalidInput(`${field}.key`, 'does not match the certificate in cert')
 
   const pem: TlsSettings = {}
-  if (authorities.length > 0) pem.ca = authorities.join('')
+  // A TRUSTED CERTIFICATE also says what it may not be trusted for, which writing it afresh would drop.
+  if (authorities.length > 0) pem.ca = authorities.map((authority) => authority.pem).join('')
   if (key && leaf) {
     pem.cert = [leaf, ...chain.filter((certificate) => certificate !== leaf)].join('')
     pem.key = String(key.export({ type: 'pkcs8', format: 'pem' }))
@@ -63,18 +66,22 @@ function checkUsable({ cert, key }: TlsSettings, field: string): void {
   }
 }
 
-function readCertificates(text: string | undefined, field: string): X509Certificate[] {
+function readCertificates(
+  text: string | undefined,
+  field: string,
+): { certificate: X509Certificate; pem: string }[] {
   if (!text?.trim()) return []
   const blocks = readBlocks(text, field)
   // Certificates are not kept secret, so a key must not be stored among them.
   if (text.includes('PRIVATE KEY-----'))
     throw invalidInput(field, 'holds a private key, which belongs in key')
-  if (blocks.length === 0 || blocks.some(({ label }) => label !== 'CERTIFICATE')) {
+  if (blocks.length === 0 || blocks.some(({ label }) => !CERTIFICATE_LABELS.includes(label))) {
     throw invalidInput(field, 'must be PEM, from -----BEGIN CERTIFICATE----- to -----END CERTIFICATE-----')
   }
-  return blocks.map(({ pem }, index) => {
+  return blocks.map(({ label, pem }, index) => {
     try {
-      return new X509Certificate(pem)
+      const certificate = new X509Certificate(pem)
+      return { certificate, pem: label === 'TRUSTED CERTIFICATE' ? pem : String(certificate) }
     } catch {
       throw invalidInput(field, `certificate ${index + 1} is damaged; copy it again`)
     }

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { request, STATUS_CODES } from 'node:http'
+import { type IncomingHttpHeaders, request, STATUS_CODES } from 'node:http'
 import { isIP, isIPv6, type Socket } from 'node:net'
 import { hostOf } from './address-guard.js'
 import { alternateFamilies, type Connect, dial, portOf } from './dial.js'
@@ -19,6 +19,11 @@ interface TunnelParts {
   resolve(name: string): Promise<string[]>
   connect: Connect
   handshake: Handshake
+}
+
+interface ProxyAnswer {
+  status: number
+  headers: IncomingHttpHeaders
 }
 
 const MAX_HOSTS = 4
@@ -47,7 +52,7 @@ export function createTunnel(proxy: ProxySettings, parts: TunnelParts): Tunnel {
     }
   }
 
-  async function sendConnect(socket: Socket, target: string, signal: AbortSignal): Promise<number> {
+  async function sendConnect(socket: Socket, target: string, signal: AbortSignal): Promise<ProxyAnswer> {
     const headers = { host: target, ...(authorization && { 'proxy-authorization': authorization }) }
     try {
       const sent = request({ method: 'CONNECT', path: target, headers, createConnection: () => socket })
@@ -56,7 +61,7 @@ export function createTunnel(proxy: ProxySettings, parts: TunnelParts): Tunnel {
       sent.on('error', () => {}).end()
       const [response, , early] = await once(sent, 'connect', { signal })
       if (early.length > 0) socket.unshift(early)
-      return response.statusCode
+      return { status: response.statusCode, headers: response.headers }
     } catch (thrown) {
       socket.destroy()
       throw new FailureError('network', `The proxy gave no answer to CONNECT (${codeOf(thrown)})`)
@@ -64,22 +69,34 @@ export function createTunnel(proxy: ProxySettings, parts: TunnelParts): Tunnel {
   }
 
   return async (hosts, port, signal, onStage) => {
-    let status = 0
+    let answer: ProxyAnswer = { status: 0, headers: {} }
     for (const host of alternateFamilies(hosts).slice(0, MAX_HOSTS)) {
       onStage('connecting to the proxy')
       const socket = await connectToProxy(signal)
       onStage('waiting for the proxy to connect')
-      status = await sendConnect(socket, `${isIPv6(host) ? `[${host}]` : host}:${port}`, signal)
-      if (status >= 200 && status < 300) return socket
+      answer = await sendConnect(socket, `${isIPv6(host) ? `[${host}]` : host}:${port}`, signal)
+      if (answer.status >= 200 && answer.status < 300) return socket
       socket.destroy()
       // A 5xx means that the proxy could not reach this address, and it may reach the next.
-      if (status < 500) break
+      if (answer.status < 500) break
     }
-    throw refusal(status)
+    throw refusal(answer)
   }
 }
 
-function refusal(status: number): FailureError {
+/** Smokescreen answers 407 both to a target that its rules deny and to a client that it cannot identify. */
+function deniesTarget(headers: IncomingHttpHeaders): boolean {
+  const reason = headers['x-smokescreen-error']
+  return (
+    reason !== undefined &&
+    !headers['proxy-authenticate'] &&
+    !/role cannot be determined/i.test(String(reason))
+  )
+}
+
+function refusal({ status, headers }: ProxyAnswer): FailureError {
+  if (status === 407 && deniesTarget(headers))
+    return new FailureError('network', "The proxy's rules do not allow this endpoint: it answered 407")
   const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim()
   // Tinyproxy answers 401 to a wrong password.
   return status === 407 || status === 401

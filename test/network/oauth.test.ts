@@ -109,3 +109,30 @@ test("the token URL passes the guard, and a proxy that is down is Hookwell's fau
   const proxy = parseProxy('http://127.0.0.1:3128', {}, 'proxy')
   expect(await sourceFor(settings, { parts: { connect, proxy } }).get()).toMatchObject({ ownFault: true })
 })
+
+test('tokens that had worked are replaced five times in 30 s at most', async () => {
+  const server = await startOAuthServer()
+  const { get, accepted, refused } = sourceFor(server.settings)
+  const replaced = []
+  while (replaced.length < 7) {
+    const { token } = await get()
+    accepted(token)
+    replaced.push(refused(token))
+  }
+  expect([replaced, server.tokens.length]).toEqual([[true, true, true, true, true, false, false], 6])
+})
+
+test.each([
+  ['basic', `Basic ${btoa('id:a%2Bb%2Fc%3D')}`, null],
+  ['basic_plain', `Basic ${btoa('id:a+b/c=')}`, null],
+  ['body', undefined, 'a+b/c='],
+])('clientAuth %s is the only way that is tried', async (clientAuth, authorization, inBody) => {
+  const server = await startReceiver(401)
+  await sourceFor({ tokenUrl: server.url, clientSecret: 'a+b/c=', clientAuth }).get()
+  expect(
+    server.requests.map(({ headers, body }) => [
+      headers.authorization,
+      new URLSearchParams(String(body)).get('client_secret'),
+    ]),
+  ).toEqual([[authorization, inBody]])
+})

@@ -1,12 +1,11 @@
-import http from 'node:http'
 import { inspect } from 'node:util'
 import { describe, expect, test, vi } from 'vitest'
 import { parseProxy } from '../../src/network/proxy.js'
 import { createTlsIdentity } from '../../src/network/tls-identity.js'
 import { behindTls, createAuthority, serverTls, startTlsReceiver } from '../support/certificates.js'
-import { startProxy, tinyproxy } from '../support/proxy.js'
+import { startProxy, startRefusingProxy, tinyproxy } from '../support/proxy.js'
 import { startReceiver } from '../support/receiver.js'
-import { clientFor, closed, fakeClock, fakeConnector, listen, policy, rawServer, until } from './support.js'
+import { clientFor, closed, fakeClock, fakeConnector, policy, rawServer, until } from './support.js'
 
 const authority = createAuthority()
 const { ca } = authority
@@ -16,16 +15,6 @@ const through = (
   { dns = false, ...parts } = {},
   addressPolicy = policy('tenant', ['127.0.0.1'], true),
 ) => clientFor({ proxy: parseProxy(url, { dns }, 'proxy'), ...parts }, addressPolicy)
-
-/** A proxy that connects to nothing, and gives every CONNECT this status. */
-async function refusingProxy(status) {
-  const targets = []
-  const server = http.createServer().on('connect', (request, socket) => {
-    targets.push(request.url)
-    socket.end(`HTTP/1.1 ${status} from proxy.internal\r\n\r\n`)
-  })
-  return { targets, ...(await listen(server)) }
-}
 
 test('a proxy URL is trimmed, and its credentials are decoded and hidden', () => {
   const proxy = parseProxy(' HTTPS://me:a%2Fb@Proxy.test:3128/\n', {}, 'proxy')
@@ -99,14 +88,14 @@ describe.skipIf(!tinyproxy)('through Tinyproxy', () => {
 })
 
 test('the guard is asked before the proxy', async () => {
-  const { url, targets } = await refusingProxy(403)
+  const { url, targets } = await startRefusingProxy(403)
   const { post } = through(url, { resolve: async () => ['10.0.0.7'] }, policy('tenant'))
   expect(await post('https://hook.test')).toMatchObject({ error: 'blocked_address' })
   expect(targets).toEqual([])
 })
 
 test('with dns the proxy gets the name, and literal addresses are still checked', async () => {
-  const { url, targets } = await refusingProxy(403)
+  const { url, targets } = await startRefusingProxy(403)
   const resolve = vi.fn()
   const { post } = through(url, { dns: true, resolve }, policy('tenant'))
   await post('https://hook.test')
@@ -117,7 +106,7 @@ test('with dns the proxy gets the name, and literal addresses are still checked'
 })
 
 test("the next address is tried after a 5xx, and the proxy's words are not repeated", async () => {
-  const { url, targets } = await refusingProxy(503)
+  const { url, targets } = await startRefusingProxy(503)
   const { post } = through(url, { resolve: async () => ['::1', '127.0.0.1'] }, policy('operator'))
   expect(await post('https://hook.test')).toEqual({
     error: 'network',
@@ -149,4 +138,17 @@ test("a timeout is Hookwell's fault only until the proxy has accepted the connec
     { error: 'timeout', detail: 'Timed out after 30000 ms while waiting for the proxy to connect' },
   ])
   await Promise.all([closed(silent.sockets[0]), closed(fake.sockets[0])])
+})
+
+test.each([
+  [{ 'X-Smokescreen-Error': "Egress proxying is denied to host 'a': no rule matched." }, undefined],
+  [
+    { 'X-Smokescreen-Error': "Egress proxying is denied to host 'a': Client role cannot be determined." },
+    true,
+  ],
+  [{ 'X-Smokescreen-Error': 'Denied', 'Proxy-Authenticate': 'Basic' }, true],
+  [{}, true],
+])("a 407 is Hookwell's fault unless it denies the target: %j", async (headers, ownFault) => {
+  const answer = await through((await startRefusingProxy(407, headers)).url).post('https://hook.test')
+  expect([answer.error, answer.ownFault]).toEqual(['network', ownFault])
 })

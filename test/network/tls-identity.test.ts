@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { createPrivateKey } from 'node:crypto'
 import { inspect } from 'node:util'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -131,4 +131,16 @@ describe.each(['TLSv1.2', 'TLSv1.3'])('under %s', (maxVersion) => {
       maxVersion === 'TLSv1.2' ? /from another authority/ : /from another authority|different client/
     expect(answer.detail).toMatch(wanted)
   })
+})
+
+test.each([
+  ['-addtrust', { statusCode: 200 }],
+  ['-addreject', { error: 'tls' }],
+])('a TRUSTED CERTIFICATE made with %s serverAuth means what it says', async (option, expected) => {
+  const trusted = String(execFileSync('openssl', ['x509', '-trustout', option, 'serverAuth'], { input: ca }))
+  expect(trusted).toMatch(/^-----BEGIN TRUSTED CERTIFICATE/)
+  const { url } = await startTlsReceiver(authority)
+  // It is read once when it is saved, and again when it is used.
+  const tls = identity(identity({ ca: trusted }).pem())
+  expect(await clientFor().post(url, { tls })).toMatchObject(expected)
 })

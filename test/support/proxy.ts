@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { onTestFinished } from 'vitest'
@@ -48,4 +49,18 @@ export async function startProxy({ username, password, onlyPort } = {}) {
     connects: () => [...log().matchAll(/: CONNECT (\S+) HTTP/g)].map(([, target]) => target),
     stop,
   }
+}
+
+/** A proxy that connects to nothing, and gives every CONNECT this answer. `targets` lists what was asked for. */
+export async function startRefusingProxy(status, headers = {}) {
+  const targets = []
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`)
+  const server = createServer().on('connect', (request, socket) => {
+    targets.push(request.url)
+    socket.on('error', () => {}).resume()
+    socket.end(`HTTP/1.1 ${status} from proxy.internal\r\n${lines.join('')}\r\n`)
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void server.close())
+  return { targets, url: `http://127.0.0.1:${server.address().port}` }
 }
