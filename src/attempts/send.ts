@@ -4,7 +4,7 @@ import { responseText } from '../network/response-text.js'
 import { parseRetryAfter } from '../network/retry-after.js'
 import type { TlsIdentity } from '../network/tls-identity.js'
 import { formatTraceparent } from '../telemetry/tracing.js'
-import type { RecordFields, Run, Step } from './attempt.js'
+import type { AttemptResult, RecordFields, Run, Step } from './attempt.js'
 import type { RequestAttempt } from './request.js'
 
 /** Continues the trace in the operator's own service. A tenant's server never gets this header. */
@@ -14,27 +14,52 @@ export const traceparentStep: Step<RequestAttempt> = (attempt, next) => {
   return next(attempt)
 }
 
+/** What `send` adds to its result, for the steps that may send again. */
+type Sent = AttemptResult & { challenge?: string | undefined }
+
+const INVALID_TOKEN = /\berror"?\s*[=:]\s*"?invalid_token\b/i
+
+/** Whether the receiver doubts who is asking, so that another token or another signature may do. */
+export const isRefusal = (result: AttemptResult) =>
+  result.kind === 'tried' && (result.record.statusCode === 401 || result.record.statusCode === 403)
+
+/** A 403 usually means that a good token is not enough, but some servers answer it to one that has expired. */
+export function mayBlameToken(result: Sent): boolean {
+  if (result.kind !== 'tried') return false
+  const { statusCode, response } = result.record
+  return statusCode === 401 || (statusCode === 403 && INVALID_TOKEN.test(`${result.challenge} ${response}`))
+}
+
+/** When an attempt that has been refused must end. All of its further requests share one more timeout. */
+const resendDeadlines = new WeakMap<RequestAttempt, number>()
+
 /** The last step for a URL: makes the request, and classifies the answer. */
 export function send(
   { clock }: Context,
   client: HttpClient,
   { timeoutMs, tls }: { timeoutMs: number; tls: TlsIdentity | undefined },
 ): Run<RequestAttempt> {
-  return async ({ method, url, headers, body, atOwnOrigin, stopwatch }) => {
+  return async (attempt) => {
+    const { method, url, headers, body, atOwnOrigin, stopwatch } = attempt
+    const deadline = resendDeadlines.get(attempt)
     const answer = await client.send({
       method,
       url,
       headers,
       body,
-      timeoutMs,
+      timeoutMs: deadline === undefined ? timeoutMs : Math.max(1, Math.round(deadline - performance.now())),
       tls: atOwnOrigin ? tls : undefined,
     })
     if ('error' in answer && answer.ownFault) return { kind: 'not_tried', ownFault: answer.detail }
-    return {
+    const result: Sent = {
       kind: 'tried',
       record: stopwatch.record(classify(answer, url.href)),
       retryAfterMs: 'error' in answer ? undefined : parseRetryAfter(answer.retryAfter, clock.now()),
+      challenge: 'error' in answer ? undefined : answer.challenge,
     }
+    if (deadline === undefined && isRefusal(result))
+      resendDeadlines.set(attempt, performance.now() + timeoutMs)
+    return result
   }
 }
 

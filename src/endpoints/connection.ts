@@ -6,13 +6,16 @@ import { parseEndpointUrl } from '../network/address-guard.js'
 import { checkHeaderName, checkHeaderValue } from '../network/headers.js'
 import { createTlsIdentity } from '../network/tls-identity.js'
 import { createSigner } from '../signatures/signer.js'
+import { diffFields, hasChanges } from '../values/changes.js'
 import { isSource, type Owner } from '../values/owner.js'
+import { type Credential, isSetByTenant } from './credentials.js'
 import { requireFeature } from './permissions.js'
 import type { EndpointChanges } from './schemas.js'
 import { type EndpointSecrets, HIDDEN_PASSWORD, type OwnSettings } from './stored-endpoint.js'
 
 // How a URL endpoint is reached: its URL, headers, TLS identity and OAuth client. Each has a secret part.
-// A password or a client secret must be given again when its host changes. Headers go wherever the URL points.
+// A password or a client secret is part of its URL, and must be given again when that moves, whoever moves it.
+// The rest may be moved by whoever set them: see `credentials.ts`.
 
 type Target = { owner: Owner; own: OwnSettings }
 
@@ -33,16 +36,60 @@ export function applyConnection(
   }
 }
 
-function applyUrl(
-  { settings, actor }: Context,
-  { owner, own }: Target,
-  secrets: EndpointSecrets,
-  text: string,
-): void {
-  const { url, credentials } = parseEndpointUrl(text, settings.addresses[trustOf(owner)])
+const OAUTH_CLIENT = 'the OAuth tokens'
+
+export function urlCredentials(own: OwnSettings, secrets: EndpointSecrets): Credential[] {
+  if (!own.url) return []
+  const origins = { url: new URL(own.url).origin }
+  const credentials = Object.entries(secrets.headers ?? {}).map(
+    ([name, value]): Credential => ({
+      name: `the ${name.toLowerCase()} header`,
+      field: 'headers',
+      value,
+      origins,
+      isGivenIn: ({ headers }) => !!headers,
+    }),
+  )
+  if (secrets.clientSecret) {
+    credentials.push({
+      name: OAUTH_CLIENT,
+      field: 'oauth',
+      value: secrets.clientSecret,
+      origins,
+      isGivenIn: ({ oauth }) => !!oauth?.clientSecret,
+    })
+  }
+  if (secrets.tlsKey) {
+    credentials.push({
+      name: 'the client certificate',
+      field: 'tls',
+      value: secrets.tlsKey,
+      origins: { ...origins, ...(own.oauth && { 'oauth.tokenUrl': new URL(own.oauth.tokenUrl).origin }) },
+      isGivenIn: ({ tls }) => !!tls?.key,
+    })
+  }
+  // A script may write a key into the headers, the URL or the body.
+  if (own.transform) {
+    credentials.push({
+      name: 'what the transformation adds',
+      field: 'transform',
+      value: own.transform,
+      origins,
+      isGivenIn: ({ transform }) => !!transform,
+    })
+  }
+  return credentials
+}
+
+/** Only the operator can turn on development mode, so a tenant is not told of it. */
+const checkedUrl = ({ settings, actor }: Context, owner: Owner, text: string) =>
+  parseEndpointUrl(text, settings.addresses[trustOf(owner)], { mentionsDev: !actor.owner })
+
+function applyUrl(context: Context, { owner, own }: Target, secrets: EndpointSecrets, text: string): void {
+  const { url, credentials } = checkedUrl(context, owner, text)
   const shown = new URL(url)
   const movesOrigin = new URL(own.url ?? url).origin !== shown.origin
-  if (movesOrigin && (own.tls || own.oauth)) requireFeature(actor, 'auth', 'url')
+  if (movesOrigin && (own.tls || own.oauth)) requireFeature(context.actor, 'auth', 'url')
 
   if (credentials?.password !== HIDDEN_PASSWORD) secrets.credentials = credentials
   // The URL as we show it may be sent back, and then stands for the stored password.
@@ -72,7 +119,7 @@ function applyTls({ own }: Target, secrets: EndpointSecrets, given: EndpointChan
 }
 
 function applyOauth(
-  { settings }: Context,
+  context: Context,
   { owner, own }: Target,
   secrets: EndpointSecrets,
   given: EndpointChanges['oauth'],
@@ -85,19 +132,27 @@ function applyOauth(
   const field = 'oauth.tokenUrl'
   let parsed: ReturnType<typeof parseEndpointUrl>
   try {
-    parsed = parseEndpointUrl(given.tokenUrl, settings.addresses[trustOf(owner)])
+    parsed = checkedUrl(context, owner, given.tokenUrl)
   } catch (error) {
     throw error instanceof HookwellError ? invalidInput(field, error.message.replace(/^url: /, '')) : error
   }
   if (parsed.credentials)
     throw invalidInput(field, 'may not hold a user name or password; use clientId and clientSecret')
-  const { clientSecret, ...open } = { ...given, tokenUrl: parsed.url }
+  const params = given.params && Object.keys(given.params).length > 0 ? given.params : undefined
+  const { clientSecret, ...open } = { ...given, tokenUrl: parsed.url, params }
   if (clientSecret === undefined && own.oauth?.tokenUrl !== open.tokenUrl) {
     throw invalidInput(
       'oauth.clientSecret',
       own.oauth ? 'is needed again when tokenUrl changes' : 'is required',
     )
   }
+  // With another scope or audience, the operator's secret would buy tokens that the operator never meant to give.
+  const borrowsSecret =
+    clientSecret === undefined &&
+    context.actor.owner &&
+    !isSetByTenant(secrets, { name: OAUTH_CLIENT, value: secrets.clientSecret ?? '' })
+  if (borrowsSecret && hasChanges(diffFields(own.oauth, open)))
+    throw invalidInput('oauth.clientSecret', 'is needed to change a client that the sender may have set')
   own.oauth = open
   secrets.clientSecret = clientSecret ?? secrets.clientSecret
 }

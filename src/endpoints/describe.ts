@@ -53,7 +53,15 @@ export function describeEndpoint(context: Context, row: EndpointRow): Endpoint {
           expiring: tls.expiresAt !== undefined && tls.expiresAt < context.clock.now() + EXPIRING_WITHIN_MS,
         }
       : null,
-    oauth: oauth ? { ...oauth, scope: oauth.scope ?? null, audience: oauth.audience ?? null } : null,
+    oauth: oauth
+      ? {
+          ...oauth,
+          scope: oauth.scope ?? null,
+          audience: oauth.audience ?? null,
+          params: oauth.params ?? {},
+          clientAuth: oauth.clientAuth ?? null,
+        }
+      : null,
     locked: row.locked === 1,
     status: row.disabledAt === null ? 'enabled' : 'disabled',
     disabledReason: row.disabledReason,

@@ -8,7 +8,9 @@ import { formatDuration } from '../values/duration.js'
 import { isSource } from '../values/owner.js'
 import { readList, storeList } from '../values/routing.js'
 import { applyConnection, checkHeaders } from './connection.js'
+import { keepCredentialsWithOrigin } from './credentials.js'
 import { KINDS } from './kinds/index.js'
+import { maySet } from './permissions.js'
 import type { EndpointChanges } from './schemas.js'
 import { type EndpointSecrets, type OwnSettings, secretsOf } from './stored-endpoint.js'
 
@@ -32,9 +34,13 @@ export function draftOf(context: Context, row: EndpointRow): Draft {
 
 /** Applies the fields that are given. Null returns one to its default. */
 export function applyChanges(context: Context, draft: Draft, changes: EndpointChanges): void {
-  const { noun, refuses } = KINDS[draft.kind]
+  const { noun, refuses, credentialsOf } = KINDS[draft.kind]
   const refused = refuses.find((name) => (changes[name] ?? undefined) !== undefined)
   if (refused) throw invalidInput(refused, `does not apply to ${noun}`)
+
+  const { own, secrets } = draft
+  const credentials = () => (secrets && credentialsOf?.(own, secrets)) ?? []
+  const before = credentials()
 
   const { types, channels, ordered, orderBy, url, headers, tls, oauth, ...plain } = changes
   if (plain.filter) compileFilter(plain.filter)
@@ -43,9 +49,16 @@ export function applyChanges(context: Context, draft: Draft, changes: EndpointCh
   if (ordered !== undefined) draft.ordered = ordered ? 1 : 0
   if (orderBy !== undefined) draft.orderBySubject = orderBy ? 1 : 0
   for (const [name, value] of Object.entries(plain)) {
-    if (value !== undefined) Object.assign(draft.own, { [name]: value ?? undefined })
+    if (value !== undefined) Object.assign(own, { [name]: value ?? undefined })
   }
-  if (draft.secrets) applyConnection(context, draft, draft.secrets, { url, headers, tls, oauth })
+  if (!secrets) return
+  applyConnection(context, draft, secrets, { url, headers, tls, oauth })
+  keepCredentialsWithOrigin(context.actor, secrets, {
+    before,
+    after: credentials(),
+    changes,
+    maySet: (field) => maySet(context.actor, field),
+  })
 }
 
 /** Checks the draft as a whole, and gives what the store keeps. */

@@ -20,6 +20,7 @@ import {
   requireFields,
   requireKind,
 } from './permissions.js'
+import { rotated } from './rotation.js'
 import {
   type CreatedEndpoint,
   type Endpoint,
@@ -30,8 +31,6 @@ import {
   rotateInput,
 } from './schemas.js'
 import { findEndpoint, secretsOf } from './stored-endpoint.js'
-
-const MAX_EARLIER_SECRETS = 4
 
 /** Reads, changes and writes an endpoint, again if someone else changed it in between. */
 export async function changeEndpoint(
@@ -112,7 +111,7 @@ export async function createEndpoint(
 }
 
 export function createEndpointManagement(context: Context) {
-  const { store, settings, clock, actor } = context
+  const { store, actor } = context
   const describe = (row: EndpointRow) => describeEndpoint(context, row)
 
   return {
@@ -162,23 +161,19 @@ export function createEndpointManagement(context: Context) {
       return describe(saved)
     },
 
-    /** The old secret goes on signing beside the new one, for a day by default. */
+    /**
+     * The old secret goes on working beside the new one, for a day by default. A rotation that would cut an
+     * earlier secret's time short is refused, unless its `overlap` is `0s`.
+     */
     async rotateSecret(id: string, input: z.input<typeof rotateInput> = {}): Promise<{ secret: string }> {
       const row = await findEndpoint(context, id)
       requireFields(actor, input, ['overlap'])
       requireKind(actor, row.kind)
-      const { overlap = settings.rotationOverlap, ...given } = parseInput(rotateInput, input)
+      const { overlap, ...given } = parseInput(rotateInput, input)
       const secret = KINDS[row.kind].secretFor?.(row.id, given.secret)
       if (secret === undefined) throw hasNoSecret(row)
-      const now = clock.now()
       const rotate = ({ secrets }: Draft) => {
-        if (!secrets) return
-        // A second rotation keeps the first secret too, as the receiver may never have seen the one between.
-        secrets.earlier = [{ secret: secrets.secret, until: now + overlap }, ...secrets.earlier]
-          .map((earlier) => ({ ...earlier, until: Math.min(earlier.until, now + overlap) }))
-          .filter((earlier) => earlier.until > now && earlier.secret !== secret)
-          .slice(0, MAX_EARLIER_SECRETS)
-        secrets.secret = secret
+        if (secrets) Object.assign(secrets, rotated(context, secrets, secret, overlap))
       }
       await changeEndpoint(context, id, rotate, 'endpoint.secret_rotated')
       return { secret }

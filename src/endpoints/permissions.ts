@@ -1,6 +1,7 @@
 import { forbidden } from '../errors.js'
 import type { Actor, PortalFeature } from '../store/command.js'
 import { KINDS } from './kinds/index.js'
+import { type OwnSettings, requestUrl } from './stored-endpoint.js'
 
 // What a tenant may set on its own endpoints. The operator may set anything.
 
@@ -23,6 +24,16 @@ export const hasFeature = (actor: Actor, feature: PortalFeature) =>
 /** A transformation's code may hold a URL or a header that is secret, so only those who may change it see it. */
 export const maySeeCode = (actor: Actor) => !actor.isReadKey && hasFeature(actor, 'transform')
 
+/** The URL of an attempt. Those who may not read the endpoint's script see only the origin of one that it chose. */
+export function shownUrl(
+  actor: Actor,
+  own: Pick<OwnSettings, 'url' | 'transform'>,
+  url: string | null,
+): string | null {
+  if (url === null || own.transform === undefined || maySeeCode(actor)) return url
+  return url === requestUrl(own.url).href ? url : `${new URL(url).origin}/***`
+}
+
 export function requireFeature(actor: Actor, feature: PortalFeature, field?: string): void {
   if (!hasFeature(actor, feature))
     throw forbidden(`A portal token needs the "${feature}" feature for this`, field)
@@ -33,12 +44,19 @@ export function requireKind(actor: Actor, kind: keyof typeof KINDS, field?: stri
   if (feature) requireFeature(actor, feature, field)
 }
 
+const featureFor = (field: string) =>
+  Object.hasOwn(FEATURE_FIELDS, field) ? FEATURE_FIELDS[field] : undefined
+
+export function maySet(actor: Actor, field: string, allowed: readonly string[] = BASIC_FIELDS): boolean {
+  const feature = featureFor(field)
+  return !actor.owner || allowed.includes(field) || (feature !== undefined && hasFeature(actor, feature))
+}
+
 /** Refuses any field that is not in `allowed`, unless the link has the feature that opens it. */
 export function requireFields(actor: Actor, input: unknown, allowed: readonly string[]): void {
   if (!actor.owner) return
   for (const [field, value] of Object.entries(Object(input))) {
-    const feature = Object.hasOwn(FEATURE_FIELDS, field) ? FEATURE_FIELDS[field] : undefined
-    if (value === undefined || allowed.includes(field) || (feature && hasFeature(actor, feature))) continue
+    if (value === undefined || maySet(actor, field, allowed)) continue
     throw forbidden(`A portal token may not set ${field.slice(0, 100)}`, field.slice(0, 100))
   }
 }

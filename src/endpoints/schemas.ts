@@ -7,6 +7,7 @@ import {
   signaturesField,
   timeoutField,
 } from '../config/delivery-fields.js'
+import { CLIENT_AUTH } from '../network/oauth.js'
 import { ENDPOINT_KINDS } from '../store/operations/endpoint-rows.js'
 import { ATTEMPT_ERRORS, DISABLED_REASONS } from '../store/records.js'
 import { HOUR } from '../values/duration.js'
@@ -47,15 +48,32 @@ const tls = z.strictObject({
   key: z.string().optional().describe('In PEM. Write-only. Leave it out to keep the stored one.'),
 })
 
-const oauth = z.strictObject({
-  tokenUrl: z.string(),
-  clientId: line(512),
-  clientSecret: line(2048)
-    .optional()
-    .describe('Write-only. It may be left out while tokenUrl stays the same.'),
-  scope: line(1024).optional(),
-  audience: line(1024).optional(),
-})
+const oauth = z
+  .strictObject({
+    tokenUrl: z.string(),
+    clientId: line(512),
+    clientSecret: line(2048)
+      .optional()
+      .describe('Write-only. It may be left out while tokenUrl stays the same.'),
+    scope: line(1024).optional(),
+    audience: line(1024).optional(),
+    params: z
+      .record(line(100), line(1024))
+      .refine((entries) => Object.keys(entries).length <= 20, 'may have 20 entries at most')
+      .optional()
+      .describe('More fields for the token request, such as resource. They are not kept secret.'),
+    clientAuth: choice(CLIENT_AUTH)
+      .optional()
+      .describe('How the client id and secret are sent. By default basic is tried, and then body.'),
+  })
+  .superRefine(({ params, clientAuth, clientId, scope, audience }, context) => {
+    const refuse = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message })
+    const taken = ['grant_type', 'client_id', 'client_secret', scope && 'scope', audience && 'audience']
+    for (const name of Object.keys(params ?? {}))
+      if (taken.includes(name.toLowerCase())) refuse(['params', name], 'is already in the token request')
+    if (clientAuth === 'basic_plain' && clientId.includes(':'))
+      refuse(['clientId'], 'has a colon, which basic_plain cannot carry')
+  })
 
 /** Null returns a field to its default. */
 const changeable = {
@@ -127,7 +145,9 @@ export const previewView = z.object({
       body: z.string(),
     })
     .optional()
-    .describe('Without signatures or credentials.'),
+    .describe(
+      'Without signatures or credentials. Absent if it comes from a transformation that the caller may not read.',
+    ),
   error: z.string().optional().describe('What went wrong in the transformation.'),
 })
 export type Preview = z.infer<typeof previewView>
@@ -143,7 +163,9 @@ export const enableInput = z.strictObject({ replay: z.boolean().default(true) })
 
 export const rotateInput = z.strictObject({
   secret: secret.optional(),
-  overlap: duration().optional().describe('How long earlier secrets go on signing. "0s" ends them now.'),
+  overlap: duration()
+    .optional()
+    .describe('How long the old secret goes on working. "0s" ends it now, with all earlier ones.'),
 })
 
 export const testInput = z.strictObject({
@@ -211,6 +233,8 @@ export const endpointView = z.object({
       clientId: z.string(),
       scope: z.string().nullable(),
       audience: z.string().nullable(),
+      params: z.record(z.string(), z.string()),
+      clientAuth: z.enum(CLIENT_AUTH).nullable(),
     })
     .nullable(),
   locked: z.boolean().describe('Whether the operator has kept the portal from enabling or changing it.'),

@@ -10,6 +10,10 @@ import type { EndpointChanges } from './schemas.js'
 
 export const HIDDEN_PASSWORD = '***'
 
+/** The URL to request, which is the stored one without its hidden user name and password. */
+export const requestUrl = (stored: string | undefined) =>
+  Object.assign(new URL(stored ?? ''), { username: '', password: '' })
+
 type Present<Fields> = { [Name in keyof Fields]?: NonNullable<Fields[Name]> }
 
 /** The JSON in `settings`: only what was chosen for this endpoint, with durations in milliseconds. */
@@ -29,6 +33,8 @@ export interface EndpointSecrets extends SigningSecrets {
   headers?: Record<string, string> | undefined
   tlsKey?: string | undefined
   clientSecret?: string | undefined
+  /** A digest of each credential that the tenant set: see `credentials.ts`. */
+  setByTenant?: string[] | undefined
 }
 
 export const secretsOf = ({ keyring }: Context, row: EndpointRow) =>

@@ -21,10 +21,10 @@ import { isSource } from '../values/owner.js'
 import { asBuffer } from '../values/text.js'
 import { reservedHeaders, trustOf } from './connection.js'
 import { KINDS } from './kinds/index.js'
-import { requestUrl, urlKind } from './kinds/url.js'
-import { hasFeature, requireFields } from './permissions.js'
+import { urlKind } from './kinds/url.js'
+import { maySeeCode, requireFields, shownUrl } from './permissions.js'
 import { type Preview, previewInput, type TestResult, testInput } from './schemas.js'
-import { effectiveSettings, findEndpoint, secretsOf } from './stored-endpoint.js'
+import { effectiveSettings, findEndpoint, requestUrl, secretsOf } from './stored-endpoint.js'
 
 // Ways to try an endpoint out: a test event, and a preview that sends nothing.
 
@@ -81,14 +81,22 @@ async function sendNow(context: Context, row: EndpointRow, event: NewEvent): Pro
   const client = context.createHttpClient(trustOf(row.owner))
   try {
     const resources = { context, handlers: new Map(), gate: new HandlerGate(), httpClient: () => client }
-    const { run } = urlKind.createSender(row, effectiveSettings(row, context.settings), resources)
+    const settings = effectiveSettings(row, context.settings)
+    const { run } = urlKind.createSender(row, settings, resources)
     const result = await run({ claim: unclaimed(asStored(event), row) })
     if (result.kind === 'filtered')
       throw new HookwellError('conflict', "The endpoint's transformation cancelled the test event")
     if (result.kind !== 'tried') throw new HookwellError('unavailable', 'The proxy could not be used')
+    const url = shownUrl(context.actor, settings, result.record.url)
     return {
       id: event.id,
-      attempt: { ...result.record, number: 1, startedAt: isoTime(result.record.startedAt), manual: true },
+      attempt: {
+        ...result.record,
+        url,
+        number: 1,
+        startedAt: isoTime(result.record.startedAt),
+        manual: true,
+      },
     }
   } finally {
     await client.close()
@@ -172,9 +180,8 @@ export function createEndpointTrials(context: Context) {
       } catch (error) {
         return { matches: true, error: messageOf(error) }
       }
-      // As with the script itself, the headers that it sets are hidden from a tenant who may not change it.
-      if (!hasFeature(actor, 'transform'))
-        for (const name of request.scriptHeaders ?? []) delete request.headers[name]
+      // What a script makes may hold its secrets, so it is shown only to those who may read the script.
+      if (transform && !maySeeCode(actor)) return { matches: true }
       const { method, url, headers, body } = request
       return { matches: true, request: { method, url: url.href, headers, body: asBuffer(body).toString() } }
     },

@@ -17,19 +17,22 @@ interface Delivery {
   type?: string
 }
 
-type Signer = (delivery: Delivery) => Record<string, string>
+export type Signer = (delivery: Delivery) => Record<string, string>
 
 export function generateSecret(): string {
   return `whsec_${randomBytes(32).toString('base64')}`
 }
 
-/** Signs our own deliveries, in lower-case headers. `secrets` are newest first. */
+/** A format's header has room for one signature. The named schemes list one for each secret. */
+export const holdsOneSignature = (scheme: SignatureScheme) => typeof scheme !== 'string'
+
+/** Signs our own deliveries, in lower-case headers. A header that holds one signature gets the first secret's. */
 export function createSigner(chosen: readonly SignatureScheme[], secrets: readonly string[]): Signer {
   const schemes = withTimestampSent(chosen)
   const texts = secrets.map((secret) => cleanSecret(secret, 'secret'))
   const wholeKeys = texts.map((text) => Buffer.from(text))
-  const [newest] = wholeKeys
-  if (!newest) throw invalidInput('secret', 'is required')
+  const [firstKey] = wholeKeys
+  if (!firstKey) throw invalidInput('secret', 'is required')
 
   const signStandard = standardSigner(schemes, texts)
   const others = schemes.flatMap((scheme, index): ((message: Message) => Record<string, string>)[] => {
@@ -37,7 +40,7 @@ export function createSigner(chosen: readonly SignatureScheme[], secrets: readon
     if (typeof scheme === 'string') return []
     checkSignatureFormat(scheme, `signatures.${index}`, 'send')
     const own = formattedScheme(scheme)
-    return [(message) => own.sign(message, newest)]
+    return [(message) => own.sign(message, firstKey)]
   })
   checkNoClash(schemes)
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { createEndpoint, createEndpointManagement } from '../endpoints/manage.js'
+import { rotated } from '../endpoints/rotation.js'
 import { type OwnSettings, secretsOf } from '../endpoints/stored-endpoint.js'
 import { invalidInput, notFound } from '../errors.js'
 import { lastUpdateTime } from '../store/operations/endpoint-rows.js'
@@ -150,6 +151,10 @@ export async function updateEndpoint(
   const { store, actor } = context
   const { uid = row.uid, secret, disabled } = input
   refusePrivateKey(secret, 'secret')
+  const newSecret = secret?.trim()
+  const rotates = newSecret !== undefined && newSecret !== secretsOf(context, row).secret
+  // A rotation that will be refused must not leave the other changes made.
+  if (rotates) rotated(context, secretsOf(context, row), newSecret)
 
   const renaming = withCommands(context, {
     updateEndpoint: (...args) => store.updateEndpointAndUid(...args, uid),
@@ -157,8 +162,7 @@ export async function updateEndpoint(
   await createEndpointManagement(uid === row.uid ? context : renaming).update(row.id, libraryFields(input))
   // If no setting changed, nothing has been written yet.
   if (uid !== row.uid) await store.updateEndpointNames(actor, row, { uid })
-  if (secret !== undefined && secret.trim() !== secretsOf(context, row).secret)
-    await hooks.endpoints.rotateSecret(row.id, { secret })
+  if (rotates) await hooks.endpoints.rotateSecret(row.id, { secret })
   if (disabled) await hooks.endpoints.disable(row.id)
   // Svix sends nothing that was published while an endpoint was disabled, until someone recovers it.
   // A PUT that leaves `disabled` out means false, and must not lift the operator's lock unawares.

@@ -4,7 +4,7 @@ import { createHttpClient } from '../../src/network/http-client.js'
 import { createAuthority, serverTls, startTlsReceiver } from '../support/certificates.js'
 import { openHarness } from '../support/harness.js'
 import { startOAuthServer } from '../support/oauth-server.js'
-import { startProxy, tinyproxy } from '../support/proxy.js'
+import { startProxy, startRefusingProxy, tinyproxy } from '../support/proxy.js'
 import { startReceiver } from '../support/receiver.js'
 
 async function openWith(endpoint, options) {
@@ -150,4 +150,88 @@ test('ed25519 signatures verify with the public key, and with both keys during a
   expect(await acceptedBy(...keys)).toEqual([true, true])
   clock.advance('24h')
   expect(await acceptedBy(...keys)).toEqual([false, true])
+})
+
+test.each([
+  [
+    'its challenge',
+    { headers: { 'www-authenticate': ['Basic', 'Bearer realm="a", error="invalid_token"'] } },
+    2,
+  ],
+  ['its body', { body: '{"error": "invalid_token"}' }, 2],
+  ['nothing', { headers: { 'www-authenticate': 'Bearer error="insufficient_scope"' } }, 1],
+])('a 403 with invalid_token in %s', async (_, refusal, tokens) => {
+  const oauth = await startOAuthServer()
+  const receiver = await startReceiver(({ headers }) =>
+    oauth.accepts(headers.authorization) ? 200 : { status: 403, ...refusal },
+  )
+  const { hooks, publish, deliver, drain } = await openWith({ url: receiver.url, oauth: oauth.settings })
+  await deliver()
+  oauth.revokeAll()
+  await Promise.all(Array.from({ length: 20 }, () => publish()))
+  await drain()
+  const { data } = await hooks.deliveries.list({ status: 'succeeded' })
+  expect([oauth.tokens.length, data.length]).toEqual([tokens, tokens === 2 ? 21 : 1])
+})
+
+test('an endpoint that always answers 401 costs one more token every 30 s', async () => {
+  const [oauth, receiver] = [await startOAuthServer(), await startReceiver(401)]
+  const { deliver, clock } = await openWith({ url: receiver.url, oauth: oauth.settings })
+  for (const tokens of [2, 3]) {
+    for (let count = 0; count < 20; count++) await deliver()
+    expect(oauth.requests).toHaveLength(tokens)
+    clock.advance('30s')
+  }
+  expect(receiver.requests).toHaveLength(42)
+})
+
+test('oauth.params and oauth.clientAuth are shown, sent and checked', async () => {
+  const tokenServer = await startReceiver({ status: 200, body: '{"access_token":"good"}' })
+  const client = { tokenUrl: tokenServer.url, clientId: 'shop', clientSecret: 'a+b/c=' }
+  const { hooks, endpoint, deliver } = await openWith({ url: (await startReceiver()).url, oauth: client })
+  expect(endpoint.oauth).toMatchObject({ params: {}, clientAuth: null })
+  const update = (fields) => hooks.endpoints.update(endpoint.id, { oauth: { ...client, ...fields } })
+  const { oauth } = await update({ params: { resource: ' urn:bank ' }, clientAuth: 'Basic_Plain' })
+  expect(oauth).toMatchObject({ params: { resource: 'urn:bank' }, clientAuth: 'basic_plain' })
+  expect((await deliver()).status).toBe('succeeded')
+  const [{ headers, body }] = tokenServer.requests
+  expect(headers.authorization).toBe(`Basic ${btoa('shop:a+b/c=')}`)
+  expect(String(body)).toBe('grant_type=client_credentials&resource=urn%3Abank')
+  for (const [field, fields] of [
+    ['oauth.params.client_secret', { params: { client_secret: 'a' } }],
+    ['oauth.params.scope', { scope: 'a', params: { scope: 'b' } }],
+    ['oauth.clientAuth', { clientAuth: 'jwt' }],
+    ['oauth.clientId', { clientId: 'a:b', clientAuth: 'basic_plain' }],
+  ])
+    await expect(update(fields)).rejects.toMatchObject({ field })
+})
+
+test("a proxy's denial of one target is a failed attempt", async () => {
+  const proxy = await startRefusingProxy(407, { 'X-Smokescreen-Error': 'Egress proxying is denied to host' })
+  const endpoint = { url: (await startReceiver()).url, retry: { schedule: [] } }
+  const { deliver } = await openWith(endpoint, { proxy: proxy.url })
+  expect(await deliver()).toMatchObject({
+    failedReason: 'exhausted',
+    attempts: [
+      { error: 'network', response: "The proxy's rules do not allow this endpoint: it answered 407" },
+    ],
+  })
+})
+
+test('a URL on this machine is refused with a word on development mode, except to a tenant', async () => {
+  const { hooks, serve } = await openHarness('sqlite', { db: ':memory:', dev: false })
+  const refusalOf = (url) => hooks.endpoints.create({ tenant: 'acme', url }).catch((error) => error.message)
+  for (const url of ['http://localhost:3000', 'https://127.0.0.1:3000', 'http://[::1]:3000'])
+    expect(await refusalOf(url)).toMatch(/dev: true.*--dev/)
+  expect(await refusalOf('http://acme.test')).toBe(
+    'url: must use https; plain http needs the allowHttp setting',
+  )
+  const { token: key } = await hooks.portalLinks.create({ tenant: 'acme' })
+  const { body } = await (await serve()).api(
+    'POST',
+    '/v1/endpoints',
+    { url: 'http://localhost:3000' },
+    { key },
+  )
+  expect(body.detail).toMatch(/allowHttp setting$/)
 })

@@ -261,7 +261,7 @@ test("a plain portal token and a read key get at none of the operator's scripts 
   expect((await plain('PATCH', path, elsewhere)).body).toMatchObject({ status: 403, field: 'url' })
   expect((await plain('PATCH', path, { url: `${url}other` })).status).toBe(200)
   const trusted = await portalOf(server, { features: ['auth', 'pull'] })
-  expect((await trusted('PATCH', path, elsewhere)).status).toBe(200)
+  expect((await trusted('PATCH', path, elsewhere)).body).toMatchObject({ status: 403, field: 'url' })
   const moved = await trusted('PATCH', path, { oauth: { clientId: 'id', tokenUrl: elsewhere.url } })
   expect(moved.body).toMatchObject({ status: 400, field: 'oauth.clientSecret' })
 

@@ -78,6 +78,25 @@ inBrowser("an endpoint's settings", () => {
     expect(await hooks.endpoints.get(id)).toMatchObject({ locked: false, status: 'disabled' })
   })
 
+  test('the OAuth form keeps and edits params and clientAuth', async () => {
+    const { hooks, dashboard } = await openSite()
+    const kept = { params: { resource: 'urn:a=b' }, clientAuth: 'basic_plain' }
+    const oauth = { tokenUrl: 'https://127.0.0.1:9/token', clientId: 'shop', clientSecret: 'hush', ...kept }
+    const { id } = await hooks.endpoints.create({ tenant: 'acme', url: 'https://127.0.0.1:9/hook', oauth })
+    const page = await dashboard()
+    await visit(page, `/endpoints/${id}`)
+    await unfold(page, 'Advanced settings')
+    await submit(page, 'Authentication', (form) => form.getByLabel('Client id').fill('store'))
+    expect((await hooks.endpoints.get(id)).oauth).toMatchObject({ clientId: 'store', ...kept })
+    await sees(page, 'store at')
+    await submit(page, 'Authentication', async (form) => {
+      await form.getByLabel('More parameters').fill(' resource = urn:a=c \n\ntenant=7')
+      await form.getByLabel('How to send').selectOption('')
+    })
+    const { params, clientAuth } = (await hooks.endpoints.get(id)).oauth
+    expect([params, clientAuth]).toEqual([{ resource: 'urn:a=c', tenant: '7' }, null])
+  })
+
   test('a customer previews a filter and a script, and adds a pull endpoint, in a branded portal', async () => {
     const portalLogo = await serveOnLoopback((_, response) =>
       response

@@ -8,8 +8,9 @@ import type { PortalFeature } from '../../store/command.js'
 import type { Subscription } from '../../store/operations/declarations.js'
 import type { EndpointRow } from '../../store/operations/endpoint-rows.js'
 import type { Owner } from '../../values/owner.js'
+import type { Credential } from '../credentials.js'
 import type { EndpointChanges } from '../schemas.js'
-import type { EffectiveSettings } from '../stored-endpoint.js'
+import type { EffectiveSettings, EndpointSecrets, OwnSettings } from '../stored-endpoint.js'
 
 export type DeclaredHandler = HandlerCode & { subscription: Subscription }
 
@@ -41,6 +42,8 @@ export interface EndpointKind {
   checkNew?(owner: Owner, given: EndpointChanges): void
   /** Makes a secret, or checks the one that was given. Absent for a kind that has none. */
   secretFor?(endpointId: string, given: string | undefined): string
+  /** The secrets that leave with its requests, and where each goes. `credentials.ts` keeps them there. */
+  credentialsOf?(own: OwnSettings, secrets: EndpointSecrets): Credential[]
   /** Whether this process is one that delivers to it. */
   isServedBy(row: EndpointRow, resources: WorkerResources): boolean
   /** Puts its attempt's steps together. It throws if its secrets are under a key that this process lacks. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { pipeline } from '../../attempts/attempt.js'
-import { headersStep, oauthStep } from '../../attempts/authenticate.js'
+import { headersStep, hideEchoesStep, oauthStep } from '../../attempts/authenticate.js'
 import { acceptsFor, filterStep } from '../../attempts/filter.js'
 import { batchStep, composeRequest, type RequestAttempt } from '../../attempts/request.js'
 import { send, traceparentStep } from '../../attempts/send.js'
@@ -15,13 +15,9 @@ import { createTokenSource, type TokenSource } from '../../network/oauth.js'
 import { createTlsIdentity } from '../../network/tls-identity.js'
 import { generateSecret } from '../../signatures/signer.js'
 import { isSource } from '../../values/owner.js'
-import { reservedHeaders, trustOf } from '../connection.js'
-import { secretsOf } from '../stored-endpoint.js'
+import { reservedHeaders, trustOf, urlCredentials } from '../connection.js'
+import { requestUrl, secretsOf } from '../stored-endpoint.js'
 import type { EndpointKind } from './kind.js'
-
-/** The URL to request, which is the stored one without its hidden user name and password. */
-export const requestUrl = (stored: string | undefined) =>
-  Object.assign(new URL(stored ?? ''), { username: '', password: '' })
 
 /** An endpoint that gets signed HTTP requests. */
 export const urlKind: EndpointKind = {
@@ -31,6 +27,7 @@ export const urlKind: EndpointKind = {
     if (given.url === undefined) throw invalidInput('url', 'is required')
   },
   secretFor: (_, given) => given ?? generateSecret(),
+  credentialsOf: urlCredentials,
   isServedBy: (_, { context }) => hasRole(context.settings, 'sender'),
 
   createSender(row, settings, { context, httpClient }) {
@@ -67,6 +64,8 @@ export const urlKind: EndpointKind = {
             code: transform,
             reservedHeaders: reservedHeaders(context, settings, secrets),
           }),
+        (secrets.headers || secrets.credentials || transform !== undefined) &&
+          hideEchoesStep(secrets.headers ?? {}, secrets.credentials),
         (secrets.headers || secrets.credentials) && headersStep(secrets.headers ?? {}, secrets.credentials),
         tokens && oauthStep(tokens),
         isSource(row.owner) && traceparentStep,

@@ -3,6 +3,7 @@ import { applyChanges } from '../../endpoints/draft.js'
 import { changeEndpoint, createEndpointManagement } from '../../endpoints/manage.js'
 import { endpointChanges } from '../../endpoints/schemas.js'
 import { secretsOf } from '../../endpoints/stored-endpoint.js'
+import { HookwellError } from '../../errors.js'
 import { generateSecret } from '../../signatures/signer.js'
 import { lastUpdateTime } from '../../store/operations/endpoint-rows.js'
 import type { StoredReply } from '../../store/operations/stored-replies.js'
@@ -43,6 +44,14 @@ const transformationPatch = z.object({
     .optional(),
 })
 
+function inSvixWords(error: unknown): never {
+  if (!(error instanceof HookwellError && error.code === 'conflict')) throw error
+  throw new HookwellError(
+    'conflict',
+    error.message.replace('an overlap of "0s"', 'a gracePeriodSeconds of 0'),
+  )
+}
+
 /** Version 2 of the SDK reads the new key from the answer, and version 1 ignores the body. */
 async function rotateSecret(call: SvixCall) {
   const { context } = call
@@ -61,10 +70,12 @@ async function rotateSecret(call: SvixCall) {
           return saved.result
         },
       })
-      await createEndpointManagement(recording).rotateSecret((await findEndpoint(call)).id, {
-        secret,
-        overlap,
-      })
+      await createEndpointManagement(recording)
+        .rotateSecret((await findEndpoint(call)).id, {
+          secret,
+          overlap,
+        })
+        .catch(inSvixWords)
       return reply
     },
     secret,

@@ -1,6 +1,7 @@
 import { useState } from 'react'
+import { ApiError } from '../api/client.js'
 import type { Endpoint } from '../api/types.js'
-import { Choice, editedLines, Field, formText, LinesField } from '../ui/field.js'
+import { Choice, editedLines, Field, formText, LinesField, SelectField } from '../ui/field.js'
 import { SettingsDialog } from './settings-dialog.js'
 
 const KEPT = 'It is never shown. Leave this empty to keep the stored one.'
@@ -14,13 +15,34 @@ function enteredTls(form: FormData, stored: Endpoint['tls']) {
   return { ca: ca ?? undefined, cert: cert ?? undefined, key }
 }
 
+const paramLines = (params: Record<string, string> = {}) =>
+  Object.entries(params)
+    .map(([name, value]) => `${name}=${value}`)
+    .join('\n')
+
+/** Untouched lines are not read back, since a name set through the API may hold an equals sign. */
+function enteredParams(form: FormData, stored: Record<string, string> = {}) {
+  const lines = formText(form, 'oauth.params')?.split(/\s*\n\s*/) ?? []
+  if (lines.join('\n') === paramLines(stored)) return stored
+  const params = new Map<string, string>()
+  for (const line of lines) {
+    const [, name, value = ''] = /^([^=]+?)\s*=\s*(.+)$/.exec(line) ?? []
+    if (!name) throw new ApiError(400, 'Write each parameter on its own line, as name=value.', 'oauth.params')
+    if (params.has(name)) throw new ApiError(400, `The parameter ${name} is given twice.`, 'oauth.params')
+    params.set(name, value)
+  }
+  return Object.fromEntries(params)
+}
+
 function enteredOauth(form: FormData, stored: Endpoint['oauth']) {
   if (!form.has('useOauth')) return null
-  const names = ['tokenUrl', 'clientId', 'scope', 'audience'] as const
+  const names = ['tokenUrl', 'clientId', 'scope', 'audience', 'clientAuth'] as const
   const text = (name: string) => formText(form, `oauth.${name}`)
-  if (!text('clientSecret') && names.every((name) => (text(name) ?? null) === stored?.[name]))
-    return undefined
-  return Object.fromEntries([...names, 'clientSecret'].map((name) => [name, text(name)]))
+  const params = enteredParams(form, stored?.params)
+  const isUntouched =
+    params === stored?.params && names.every((name) => (text(name) ?? null) === stored[name])
+  if (isUntouched && !text('clientSecret')) return undefined
+  return { ...Object.fromEntries([...names, 'clientSecret'].map((name) => [name, text(name)])), params }
 }
 
 function OauthFields({ oauth }: Pick<Endpoint, 'oauth'>) {
@@ -48,6 +70,24 @@ function OauthFields({ oauth }: Pick<Endpoint, 'oauth'>) {
         <Field label="Scope (optional)" name="oauth.scope" defaultValue={oauth?.scope ?? ''} />
         <Field label="Audience (optional)" name="oauth.audience" defaultValue={oauth?.audience ?? ''} />
       </div>
+      <SelectField
+        label="How to send the id and secret"
+        name="oauth.clientAuth"
+        defaultValue={oauth?.clientAuth ?? ''}
+        options={[
+          ['', 'Whichever way works'],
+          ['basic', 'In a Basic header, form-encoded'],
+          ['basic_plain', 'In a Basic header, as they are'],
+          ['body', 'In the body'],
+        ]}
+      />
+      <LinesField
+        label="More parameters (optional)"
+        name="oauth.params"
+        placeholder="resource=https://api.example.com"
+        hint="For the token request, one a line. They are not kept secret."
+        defaultValue={paramLines(oauth?.params)}
+      />
     </>
   )
 }

@@ -29,7 +29,7 @@ export function HeadersField({ stored }: { stored: string[] }) {
         <Choice
           name="replaceHeaders"
           label="Replace the custom headers"
-          hint={stored.join(', ')}
+          hint={`${stored.join(', ')}. Only whoever set them can take them to another host.`}
           checked={editing}
           onChange={() => setEditing(!editing)}
         />

@@ -1,4 +1,4 @@
-import { send, serverUrl } from '../api/client.js'
+import { ApiError, hasStatus, send, serverUrl } from '../api/client.js'
 import type { Endpoint } from '../api/types.js'
 import { ActionButton } from '../ui/action.js'
 import { Banner } from '../ui/banner.js'
@@ -53,10 +53,14 @@ export function RevealButton({ endpoint }: { endpoint: Endpoint }) {
 /** The server's `rotationOverlap` setting, which it writes into the page. */
 const OVERLAP = durationInWords(document.documentElement.dataset.rotationOverlap ?? '')
 
+function inFormWords(error: unknown): never {
+  if (!hasStatus(error, 409)) throw error
+  throw new ApiError(409, (error as Error).message.replace(' with an overlap of "0s"', ''))
+}
+
 export function RotateForm({ endpoint: { id, kind, signatures } }: { endpoint: Endpoint }) {
-  // A custom format has room for one signature, which the newest secret makes.
+  // A custom format has room for one signature.
   const singleHeaders = signatures.flatMap((scheme) => (typeof scheme === 'string' ? [] : scheme.header))
-  const overlaps = singleHeaders.length < signatures.length
   return (
     <FormDialog
       title={`Rotate the ${kind === 'pull' ? 'pull' : 'signing'} secret`}
@@ -66,15 +70,10 @@ export function RotateForm({ endpoint: { id, kind, signatures } }: { endpoint: E
           'POST',
           `/v1/endpoints/${id}/rotate-secret`,
           form.has('now') ? { overlap: '0s' } : {},
-        )
+        ).catch(inFormWords)
       }
       outcome={({ secret }) => ({ notice: <SecretNotice secret={secret} /> })}
     >
-      {singleHeaders.length > 0 && (
-        <Banner tone="warning" title={`${singleHeaders.join(', ')} will use only the new secret, at once`}>
-          <p>A receiver that checks this signature will refuse requests until it has the new secret.</p>
-        </Banner>
-      )}
       {signatures.includes('ed25519') && (
         <p>The public key changes with the secret, so give the receiver the new one.</p>
       )}
@@ -84,13 +83,18 @@ export function RotateForm({ endpoint: { id, kind, signatures } }: { endpoint: E
           <Choice name="now" label="Stop using the old secret at once" hint="For a secret that has leaked." />
         </>
       )}
-      {overlaps && (
+      {kind === 'url' && (
         <>
           <p>
-            For {OVERLAP},{' '}
-            {singleHeaders.length > 0 ? 'the other signatures are made' : 'requests are signed'} with both the
-            old secret and the new one, so there is time to switch.
+            For {OVERLAP}, requests are signed with both the old secret and the new one, so there is time to
+            switch.
           </p>
+          {singleHeaders.length > 0 && (
+            <p>
+              {singleHeaders.join(', ')} can hold only one signature. A request that the receiver answers with
+              401 or 403 is sent again with the old secret.
+            </p>
+          )}
           <Choice
             name="now"
             label="Stop using the old secret at once"
