@@ -28,7 +28,7 @@ export class Instance {
     const log = (fields, message) => world.noteLog(JSON.stringify({ ...fields, message }))
     this.engine = await openEngine(
       {
-        db: ':memory:',
+        db: world.database.db,
         apiKey: API_KEY,
         encryptionKey: 'simulation-encryption-key-0123456789-0123456789',
         lease: `${LEASE_MS}ms`,
@@ -40,10 +40,7 @@ export class Instance {
       {
         clock: world.clock,
         makeHttpClient: () => world.customers.clientFor(this),
-        wrapStore: (unused) => {
-          void unused.close()
-          return this.#watched()
-        },
+        makeStore: async () => this.#watched(),
       },
     )
     const { sandbox } = this.engine.context

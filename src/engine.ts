@@ -8,7 +8,7 @@ import { createHttpClient } from './network/http-client.js'
 import { Sandbox } from './routing/sandbox.js'
 import { CatalogueCache } from './store/catalogue-cache.js'
 import { LIBRARY } from './store/command.js'
-import type { Store } from './store/contract.js'
+
 import { GroupCommit } from './store/group-commit.js'
 import { openStore } from './store/open.js'
 import { createErrorReporter } from './telemetry/errors.js'
@@ -20,8 +20,7 @@ import { type Clock, systemClock } from './values/clock.js'
 export interface Replacements {
   clock?: Clock
   makeHttpClient?: typeof createHttpClient
-  /** Puts a store of its own in front of the real one. */
-  wrapStore?(store: Store): Store
+  makeStore?: typeof openStore
 }
 
 /** The running parts behind a `Hookwell`. */
@@ -32,22 +31,18 @@ export interface Engine {
 }
 
 export async function openEngine(options: HookwellOptions, replacements: Replacements = {}): Promise<Engine> {
-  const {
-    clock = systemClock,
-    makeHttpClient = createHttpClient,
-    wrapStore = (store) => store,
-  } = replacements
+  const { clock = systemClock, makeHttpClient = createHttpClient, makeStore = openStore } = replacements
   const settings = parseSettings(options)
   const logger = settings.logger ? ignoringFaults(settings.logger) : createLogger(settings.logLevel)
-  const opened = await openStore(settings.db, {
+  const store = await makeStore(settings.db, {
     migrate: settings.migrate,
     clock: replacements.clock,
     warn: (message) => logger.warn({}, message),
   })
-  const store = wrapStore(opened)
+
   try {
     const keyring = await openKeyring(settings, store)
-    await opened.storePublishSettings?.(settings.forSqlFunction)
+    await store.storePublishSettings?.(settings.forSqlFunction)
     const signals: Signals = new EventEmitter()
     const errors = createErrorReporter(logger, settings.onError)
     const context: Context = {

@@ -10,7 +10,7 @@ import { formOf, headersOf, jsonOf } from './event-content.js'
 
 export interface HandlerEvent {
   id: string
-  /** What decided that it was no duplicate. Null where the source does not dedupe. */
+  /** What decided that it was no duplicate. Null where the source does not dedupe, or where a request gets no hash. */
   key: string | null
   type: string
   source: string

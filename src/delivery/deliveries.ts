@@ -1,6 +1,7 @@
 import type { z } from 'zod'
 import type { Attempt } from '../attempts/schemas.js'
 import { type Context, ownerInScope } from '../context.js'
+import { maySeeCode, shownUrl } from '../endpoints/permissions.js'
 import { findEndpoint } from '../endpoints/stored-endpoint.js'
 import { HookwellError, invalidInput, notFound } from '../errors.js'
 import { findEvent } from '../events/queries.js'
@@ -146,7 +147,10 @@ export function createDeliveries(context: Context) {
 
   async function get(id: string): Promise<DeliveryDetail> {
     const { delivery, attempts } = await find(id)
-    return { ...describeDelivery(context, delivery), attempts: attempts.map(describeAttempt) }
+    const endpoint = maySeeCode(actor) ? undefined : await store.endpointById(delivery.endpointId)
+    const own = JSON.parse(endpoint?.settings ?? '{}')
+    const shown = attempts.map((attempt) => ({ ...attempt, url: shownUrl(actor, own, attempt.url) }))
+    return { ...describeDelivery(context, delivery), attempts: shown.map(describeAttempt) }
   }
 
   return {

@@ -44,6 +44,7 @@ export function applyChanges(context: Context, draft: Draft, changes: EndpointCh
 
   const { types, channels, ordered, orderBy, url, headers, tls, oauth, ...plain } = changes
   if (plain.filter) compileFilter(plain.filter)
+  if (plain.transform === null && draft.own.transform) draft.own.hadTransform = true
   if (types !== undefined) draft.types = storeList(types)
   if (channels !== undefined) draft.channels = storeList(channels && [...new Set(channels)])
   if (ordered !== undefined) draft.ordered = ordered ? 1 : 0
@@ -98,6 +99,7 @@ function openFields({ kind, types, channels, ordered, orderBySubject, own }: Dra
   const { timeout, retry, batch } = own
   return {
     ...own,
+    hadTransform: undefined,
     kind,
     types: readList(types),
     channels: readList(channels),

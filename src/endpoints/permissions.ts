@@ -27,10 +27,10 @@ export const maySeeCode = (actor: Actor) => !actor.isReadKey && hasFeature(actor
 /** The URL of an attempt. Those who may not read the endpoint's script see only the origin of one that it chose. */
 export function shownUrl(
   actor: Actor,
-  own: Pick<OwnSettings, 'url' | 'transform'>,
+  own: Pick<OwnSettings, 'url' | 'transform' | 'hadTransform'>,
   url: string | null,
 ): string | null {
-  if (url === null || own.transform === undefined || maySeeCode(actor)) return url
+  if (url === null || !(own.transform || own.hadTransform) || maySeeCode(actor)) return url
   return url === requestUrl(own.url).href ? url : `${new URL(url).origin}/***`
 }
 

@@ -25,6 +25,8 @@ export type OwnSettings = Present<
   oauth?: Omit<NonNullable<EndpointChanges['oauth']>, 'clientSecret'>
   /** Whether a handler's `types` were last set through the API. They then count as declared, until the next start. */
   typesFromApi?: boolean
+  /** Its transformation has been removed. The URLs that it chose are still in the log. */
+  hadTransform?: boolean
 }
 
 /** The JSON in `encrypted`. */

@@ -11,6 +11,8 @@ import { forbidden, HookwellError, invalidInput, messageOf, notFound } from '../
 import { buildEvent } from '../events/build-event.js'
 import { findEvent } from '../events/queries.js'
 import { parseEndpointUrl } from '../network/address-guard.js'
+import { compileFilter } from '../routing/filter.js'
+import { decoderFor } from '../signatures/request.js'
 import { subscriberOf, subscribes } from '../store/fan-out-rules.js'
 import type { EndpointRow } from '../store/operations/endpoint-rows.js'
 import { type Claim, metadataOf, type NewEvent, type StoredEvent } from '../store/records.js'
@@ -18,7 +20,6 @@ import { isoTime } from '../values/duration.js'
 import { parseInput } from '../values/input.js'
 import { JsonText } from '../values/json-text.js'
 import { isSource } from '../values/owner.js'
-import { asBuffer } from '../values/text.js'
 import { reservedHeaders, trustOf } from './connection.js'
 import { KINDS } from './kinds/index.js'
 import { urlKind } from './kinds/url.js'
@@ -153,6 +154,7 @@ export function createEndpointTrials(context: Context) {
       const { filter = settings.filter, transform = settings.transform } = given
       if (transform && row.kind !== 'url')
         throw invalidInput('transform', `does not apply to ${KINDS[row.kind].noun}`)
+      if (given.filter) compileFilter(given.filter)
       const accepts = filter && acceptsFor(filter)
       const event = await previewEvent(context, row, given)
       const claim = unclaimed(event, row)
@@ -183,7 +185,10 @@ export function createEndpointTrials(context: Context) {
       // What a script makes may hold its secrets, so it is shown only to those who may read the script.
       if (transform && !maySeeCode(actor)) return { matches: true }
       const { method, url, headers, body } = request
-      return { matches: true, request: { method, url: url.href, headers, body: asBuffer(body).toString() } }
+      return {
+        matches: true,
+        request: { method, url: url.href, headers, body: decoderFor(headers['content-type']).decode(body) },
+      }
     },
   }
 }

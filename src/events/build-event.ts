@@ -13,6 +13,9 @@ import type { eventInput } from './schemas.js'
 
 type Content = Omit<z.output<typeof eventInput>, 'tenant'>
 
+/** Only ASCII reads the same under such a label. */
+const OTHER_CHARSET = /charset=(?!"?utf-?8\b)/i
+
 /** Makes the one buffer that is stored, signed and sent. `path` prefixes field names in errors. */
 export function buildEvent(
   { settings, clock }: Context,
@@ -34,6 +37,9 @@ export function buildEvent(
     throw invalidInput(`${path}apiVersion`, 'belongs in the envelope, and body has none')
   }
 
+  if (body !== undefined && OTHER_CHARSET.test(contentType ?? '') && Buffer.byteLength(body) > body.length) {
+    throw invalidInput(`${path}contentType`, 'names another charset, and body is sent as UTF-8')
+  }
   const payload = body ?? jsonTextOf(data, `${path}data`)
   const bytes = Buffer.byteLength(payload)
   if (bytes > settings.maxPayloadBytes) {

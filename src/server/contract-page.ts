@@ -60,7 +60,8 @@ function howToVerify(scheme: SignatureScheme) {
   const { header, signed = '{body}', format = '{signature}', algorithm = 'sha256', encoding = 'hex' } = scheme
   return html`<h3>${header}</h3>
     <p>The header reads <code>${format}</code>. The signature is the ${encoding} HMAC-${algorithm.toUpperCase()} of
-    <code>${signed}</code>, with your newest secret as the key.
+    <code>${signed}</code>, with your newest secret as the key. While an old secret still signs, a request that you
+    answer with 401 or 403 is sent again with that one.
     ${scheme.timestampHeader && html`The timestamp is in <code>${scheme.timestampHeader}</code>.`}</p>`
 }
 

@@ -1,5 +1,6 @@
 import { inBackground } from '../background.js'
 import { HookwellError } from '../errors.js'
+import { nameOf, type Owner } from '../values/owner.js'
 import type { Driver } from './contract.js'
 import { isContentFault, isLockFault, storeClosed } from './faults.js'
 import type { Insertion, NewEvent } from './records.js'
@@ -110,7 +111,15 @@ export class GroupCommit {
       this.onStored(insertion)
       // After the dispatcher's turn, so that its claim is under way while the answers are written.
       setImmediate(() => {
-        for (const unit of group) unit.resolve(insertion.duplicates)
+        const orphans = new Set(insertion.orphans)
+        for (const {
+          events: [first],
+          resolve,
+          reject,
+        } of group) {
+          if (first && orphans.has(first.id)) reject(sourceGone(first.owner))
+          else resolve(insertion.duplicates)
+        }
       })
     } catch (error) {
       if (this.#retry(group, error)) return
@@ -144,4 +153,10 @@ export class GroupCommit {
 function keyHeld(cause: unknown): HookwellError {
   const message = 'A transaction that is still open holds this key, or a lock on the tables. Try again.'
   return new HookwellError('unavailable', message, { cause })
+}
+
+/** Its sender is told to try again, since the source may be made again, as a restart does for one that is set in code. */
+function sourceGone(owner: Owner): HookwellError {
+  const advice = 'If hooks.source() declares it, restart this process or take it out of the code.'
+  return new HookwellError('unavailable', `The source "${nameOf(owner)}" has been deleted. ${advice}`)
 }

@@ -2,7 +2,7 @@ import type { HookwellOptions } from '../config/settings.js'
 import { openEngine } from '../engine.js'
 import type { EventsOf } from '../events/declared-types.js'
 import { assembleHookwell, type Hookwell } from '../hookwell.js'
-import { IN_MEMORY } from '../store/open.js'
+import { IN_MEMORY, openStore } from '../store/open.js'
 import { duration, parseInput } from '../values/input.js'
 import { drainOnce } from './drain.js'
 import { type Answerer, FakeNetwork, type SentRequest, type TestAnswer } from './fake-network.js'
@@ -64,7 +64,11 @@ export async function createTestHookwell<Events>(
       roles: ['api', 'worker'],
       smtpUrl: undefined,
     },
-    { clock, makeHttpClient: () => network, wrapStore: (store) => testStore(store, log) },
+    {
+      clock,
+      makeHttpClient: () => network,
+      makeStore: async (...args) => testStore(await openStore(...args), log),
+    },
   )
   const { context, worker } = engine
   const hooks = assembleHookwell<Events>(engine)

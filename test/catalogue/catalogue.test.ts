@@ -115,6 +115,7 @@ test('off reads nothing, and warn stores the event, logs once and reads once a s
 test("publishSync reads the catalogue on the caller's connection", async () => {
   const { hooks, db, clock } = await openHarness('sqlite', { catalogue: 'strict' })
   const tx = new Sqlite(db)
+  tx.pragma('synchronous = FULL')
   onTestFinished(() => void tx.close())
   const publish = (event) => tx.transaction(() => hooks.publishSync(event, { tx })).immediate()
   expect(() => publish(paid({}))).toThrow('is not in the catalogue')

@@ -33,18 +33,15 @@ onEachDatabase('what handlers get', (kind) => {
     expect(seen.all.map(({ type }) => type).sort()).toEqual(['customer.deleted', 'order.deleted'])
   })
 
-  test("Sentry's second resolve is handled once the first one's retries are over", async () => {
+  test("Sentry's second resolve is handled, although its body is the first one's", async () => {
     const { post, advance, seen } = await openHandled(kind, { provider: 'sentry' })
-    const send = async (action) =>
-      (await post(JSON.stringify({ action, data: { id: 1 } }), { type: 'issue' })).status
-    const statuses = [await send('resolved')]
-    await advance('19m')
-    statuses.push(await send('resolved'), await send('unresolved'))
-    await advance('2m')
-    statuses.push(await send('resolved'), await send('resolved'))
-    await advance('1s')
-    expect(statuses).toEqual([202, 200, 202, 202, 200])
-    expect(seen.all.map((event) => event.json().action)).toEqual(['resolved', 'unresolved', 'resolved'])
+    const actions = ['resolved', 'unresolved', 'resolved']
+    for (const action of actions) {
+      const reply = await post(JSON.stringify({ action, data: { id: 1 } }), { type: 'issue' })
+      expect(reply.status).toBe(202)
+      await advance('1m')
+    }
+    expect(seen.all.map((event) => event.json().action)).toEqual(actions)
   })
 
   test("GitHub's actions match patterns, and its form gives the payload", async () => {

@@ -195,3 +195,33 @@ test("Svix's API moves the operator's headers and not the tenant's, even once th
   await api('PATCH', `${path}/headers`, { deleteHeaders: ['x-mine'] })
   expect((await api('PUT', path, move)).status).toBe(200)
 })
+
+test('the log shows only the origin of a URL that a script chose, to those who may not read the script', async () => {
+  const { api, portal, home, elsewhere, add, publish, drain, deliveryOf } = await open()
+  await add(api, {
+    transform: script(`if (webhook.payload.data.away) webhook.url = '${elsewhere.url}/hunter2'`),
+  })
+  const events = [await publish(), await publish({ data: { away: true } })]
+  await drain()
+  const urlsFor = (caller) =>
+    Promise.all(
+      events.map(
+        async (event) =>
+          (await caller('GET', `/v1/deliveries/${(await deliveryOf(event)).id}`)).body.attempts[0].url,
+      ),
+    )
+  expect(await urlsFor(await portal())).toEqual([`${home.url}/`, `${elsewhere.url}/***`])
+  expect(await urlsFor(api)).toEqual([`${home.url}/`, `${elsewhere.url}/hunter2`])
+})
+
+test('an import keeps a withheld header only while its endpoint stays at its origin', async () => {
+  const { api, home, elsewhere } = await open()
+  await api('POST', '/api/v1/import/app/app_1', { name: 'Acme' })
+  const path = '/app/app_1/endpoint/ep_1'
+  const missingAt = async (url) =>
+    (await api('POST', `/api/v1/import${path}`, { url, withheldHeaders: ['X-Key'] })).body.missingHeaders
+  await missingAt(home.url)
+  await api('PUT', `/api/v1${path}/headers`, { headers: { 'X-Key': 'the-secret' } })
+  expect([await missingAt(`${home.url}/v2`), await missingAt(elsewhere.url)]).toEqual([[], ['X-Key']])
+  expect((await api('GET', `/api/v1${path}/headers`)).body.sensitive).toEqual([])
+})

@@ -1,5 +1,6 @@
 import { HookwellError, notFound } from '../../errors.js'
 import { type FieldChanges, nextUpdateTime } from '../../values/changes.js'
+import { newToken } from '../../values/ids.js'
 import { nameOf, type Owner, SYSTEM_OWNER } from '../../values/owner.js'
 import { type Actor, type Done, done } from '../command.js'
 import {
@@ -59,9 +60,13 @@ export function* putSource(
   yield* lockName(owner)
   const before = yield* lockSource(owner)
   if ((before?.updatedAt ?? null) !== readAt) return done(undefined)
+  // A deleted source's events stay under its name. This follows each new key, so that theirs mark no duplicates.
+  const isReused =
+    !before && (yield* anyRow(sql`select 1 from hookwell.events where owner = ${owner} limit 1`))
+  const keyScope = isReused ? `\n\n${newToken().toString(36)}` : ''
   const saved = yield* firstRow<SourceRow>(sql`
-    insert into hookwell.sources (owner, settings, encrypted, in_code, created_at, updated_at)
-    values (${owner}, ${settings}, ${encrypted}, ${inCode}, ${now}, ${nextUpdateTime(readAt ?? 0, now)})
+    insert into hookwell.sources (owner, settings, encrypted, in_code, key_scope, created_at, updated_at)
+    values (${owner}, ${settings}, ${encrypted}, ${inCode}, ${keyScope}, ${now}, ${nextUpdateTime(readAt ?? 0, now)})
     on conflict (owner) do update set settings = excluded.settings, encrypted = excluded.encrypted,
       in_code = excluded.in_code, updated_at = excluded.updated_at
     returning *`)

@@ -1,5 +1,6 @@
 import { HookwellError } from '../../errors.js'
 import { withAccount } from '../../values/routing.js'
+import { canBeDeleted } from '../fan-out-rules.js'
 import { FORMAT } from '../migration.js'
 import type { Insertion, NewEvent } from '../records.js'
 import type { Query } from './connections.js'
@@ -34,8 +35,16 @@ export async function insertEvents(
   lockWait: string | null,
 ): Promise<Insertion> {
   const { batch, bodies, hasExpiringKeys } = packEvents(events)
-  const text = `select hookwell.insert_events(${FORMAT}, $1, $2, $3, $4, $5)::text as insertion`
-  const [row] = await query<{ insertion: string }>(text, [batch, bodies, hasExpiringKeys, now, lockWait])
+  const text = `select hookwell.insert_events(${FORMAT}, $1, $2, $3, $4, $5, $6)::text as insertion`
+  const sources = [...new Set(events.map(({ owner }) => owner))].filter(canBeDeleted)
+  const [row] = await query<{ insertion: string }>(text, [
+    batch,
+    bodies,
+    hasExpiringKeys,
+    now,
+    lockWait,
+    sources.length > 0 ? sources : null,
+  ])
   return readInsertion(row?.insertion as string)
 }
 
@@ -67,7 +76,9 @@ export async function commitEvents(
     if (error.cause?.constraint !== 'events_pkey' || !isInDoubt()) throw error
     // The first commit went through. Those with keys are sent again only to learn which were duplicates.
     const keyed = events.filter((event) => event.key)
-    return keyed.length > 0 ? send(keyed) : { duplicates: new Map(), retyped: [], ready: [], deferred: false }
+    return keyed.length > 0
+      ? send(keyed)
+      : { duplicates: new Map(), retyped: [], ready: [], deferred: false, orphans: [] }
   })
   if (!isInDoubt()) return insertion
   // An event is no duplicate of itself. `deferred` brings on a poll, in place of the hints that were lost.

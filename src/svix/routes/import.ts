@@ -15,6 +15,7 @@ import {
 } from '../applications.js'
 import {
   createNamedEndpoint,
+  describeEndpoint,
   endpointId,
   endpointInput,
   runningCode,
@@ -81,11 +82,14 @@ async function importEndpoint(call: SvixCall): Promise<Imported> {
   }
   if (endpointId(before) !== publicId) throw nameTaken(publicId)
 
-  // A withheld header that someone has since set here keeps its value.
+  // A withheld header that someone has since set here keeps its value, unless the endpoint has left the origin
+  // that it was set for. It is then reported as missing.
   const sameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase()
   const stored = secretsOf(context, before).headers ?? {}
-  const kept = Object.entries(stored).filter(([name]) =>
-    withheldHeaders.some((withheld) => sameName(withheld, name)),
+  const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : undefined)
+  const staysPut = originOf(input.url) === originOf(describeEndpoint(before).url)
+  const kept = Object.entries(stored).filter(
+    ([name]) => staysPut && withheldHeaders.some((withheld) => sameName(withheld, name)),
   )
   const headers = { ...input.headers, ...Object.fromEntries(kept) }
   // Svix lists headers in any order, and a new order must not count as a change.

@@ -19,6 +19,8 @@ const describe = (endpoint: Endpoint) => ({
   'Wait for a batch to fill': endpoint.batch?.wait,
   'OAuth scope': endpoint.oauth?.scope,
   'OAuth audience': endpoint.oauth?.audience,
+  'OAuth parameters': endpoint.oauth && String(new URLSearchParams(endpoint.oauth.params)),
+  'OAuth client authentication': endpoint.oauth?.clientAuth,
   Script: endpoint.transform,
 })
 

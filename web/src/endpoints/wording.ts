@@ -10,6 +10,7 @@ const LABELS = {
   'oauth.clientSecret': 'Client secret',
   'oauth.scope': 'Scope',
   'oauth.audience': 'Audience',
+  'oauth.params': 'More parameters',
   oauth: 'OAuth',
 }
 
@@ -22,6 +23,7 @@ export const ENDPOINT_WORDING: [pattern: RegExp, replacement: string][] = [
     'Only the sender can move this endpoint to another host',
   ],
   [/^A portal token needs the "[\w-]+" feature for this/, 'Only the sender can do this'],
+  [/^oauth\.params\.(.+?): /, 'Parameter $1: '],
   [/^filter\.(.+?): /, 'Filter, at $1: '],
   ...Object.entries(LABELS).map(([field, label]): [RegExp, string] => [
     new RegExp(`^${field}(\\.\\d+)?: `),

@@ -36,6 +36,8 @@ begin
     when (data is null) = (given ->> 'body' is null) then 'data: give either data, or body and contentType'
     when (given ? 'body') <> (given ? 'contentType') then 'contentType: goes with body, and only with it'
     when content_type !~ '^[!-~]+/[ -~]+$' then 'contentType: must be a media type such as application/xml'
+    when content_type ~* 'charset=(?!"?utf-?8\y)' and octet_length(payload) > length(payload)
+      then 'contentType: names another charset, and body is sent as UTF-8'
     when given ? 'body' and given ? 'apiVersion' then 'apiVersion: belongs in the envelope, and body has none'
     else (
       select name || case when name = any(fields) then ': must be a string' else ': is not a known field' end
