@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config'
 /** What `npm run test:quick` leaves out to stay under a minute. */
 const SLOW = [
   // These start a browser, child processes or a database server of their own.
-  'test/{cli,crashes,examples,hardening,network,postgres,web}/**',
+  'test/{cli,crashes,examples,hardening,network,postgres,simulation,web}/**',
   'test/config/setting-files.test.ts',
   'test/release/manual.test.ts',
   // These run long scenarios.

@@ -26,7 +26,9 @@ const CAUSES = {
     const spent = tries.filter(({ answer }) => ![200, 413, 'interrupted'].includes(answer))
     const length = (schedule) => schedule.slice(endpoint.kind === 'pull' ? 1 : 0).reduce((a, b) => a + b, 0)
     return endpoint.schedules.some(
-      (schedule) => spent.length > schedule.length && spent.at(-1).at - spent[0].at >= length(schedule),
+      (schedule) =>
+        spent.length > schedule.length &&
+        (endpoint.wasHastened || spent.at(-1).at - spent[0].at >= length(schedule)),
     )
   },
   held_expired: ({ event }, model) => model.clock.now() - (event.deliverAt ?? event.at) >= HOLD_FOR,

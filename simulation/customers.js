@@ -90,7 +90,7 @@ export class Customers {
 
   async #handle(instance, endpoint, event) {
     if (!instance.alive) return 'interrupted'
-    const debts = this.#debtsIn(endpoint, event.id, event.json(), instance.options.handler.filter)
+    const debts = this.#debtsIn(endpoint, event.id, event.json(), instance.options.handler.filter ?? null)
     return this.#answer(instance, endpoint, debts)
   }
 
@@ -179,17 +179,18 @@ export class Customers {
 
   /** Whatever came earlier in the same line must have ended, as the log shows. */
   async #checkOrder(endpoint, debts) {
-    const { ordered, orderBy } = endpoint.settings
+    const { ordered, orderBy, filter } = endpoint.settings
     if (!ordered && !orderBy) return
     const { event } = debts.at(-1)
     const isAhead = (debt) =>
       debt.event.place < event.place &&
+      passesFilter(filter, debt.event) &&
       (ordered || (event.subject && debt.event.subject === event.subject)) &&
       !(debt.received || debt.movedBack || debt.event.deleted || debt.event.deliverAt || debts.includes(debt))
     const ahead = [...endpoint.debts.values()].filter(isAhead)
     if (ahead.length === 0) return
-    const filter = { endpoint: endpoint.id, status: 'pending', limit: 250 }
-    const pending = (await this.world.console.hooks.deliveries.list(filter)).data
+    const unfinished = { endpoint: endpoint.id, status: 'pending', limit: 250 }
+    const pending = (await this.world.console.hooks.deliveries.list(unfinished)).data
     const passed = ahead.find((debt) => pending.some(({ eventId }) => eventId === debt.event.id))
     ensure(!passed, 'In order', `${endpoint.key} got ${event.data.mark} before ${passed?.event.data.mark}`)
   }

@@ -8,14 +8,16 @@ import { drawScript, runScript, shrink } from './script.js'
 import { openStage } from './stage.js'
 
 const USAGE = `Usage: npm run simulate -- [--seconds 60 | --calls N | --scripts N] [--seed N] [--db sqlite|postgres]
-       npm run simulate -- --replay script.json [--db sqlite|postgres]
+       npm run simulate -- --replay script.json… [--db sqlite|postgres]
 Limits are for each database. --dist names another build, and --no-shrink prints a failing script whole.`
 
 function readArguments() {
   const text = { type: 'string' }
-  const { values } = parseArgs({
+  const { values, positionals: files } = parseArgs({
+    allowPositionals: true,
     options: {
-      ...{ seconds: text, calls: text, scripts: text, seed: text, db: text, replay: text },
+      ...{ seconds: text, calls: text, scripts: text, seed: text, db: text },
+      replay: { type: 'boolean' },
       dist: { ...text, default: fileURLToPath(new URL('../dist', import.meta.url)) },
       'no-shrink': { type: 'boolean' },
     },
@@ -24,13 +26,15 @@ function readArguments() {
     if (!/^\d+$/.test(values[name] ?? '0')) throw new Error(`--${name} must be a whole number`)
   if (![undefined, 'sqlite', 'postgres'].includes(values.db))
     throw new Error('--db must be sqlite or postgres')
+  if (Boolean(values.replay) !== files.length > 0) throw new Error('--replay and its files go together')
   const limit = (value) => Number(value ?? Number.POSITIVE_INFINITY)
   return {
     ...values,
+    files,
     seed: Number(values.seed ?? randomInt(2 ** 30)),
-    seconds: limit(values.seconds ?? (values.calls || values.scripts ? undefined : 60)),
+    seconds: limit(values.seconds ?? (values.calls || values.scripts || values.replay ? undefined : 60)),
     calls: limit(values.calls),
-    scripts: values.replay ? 1 : limit(values.scripts),
+    scripts: values.replay ? files.length : limit(values.scripts),
   }
 }
 
@@ -41,28 +45,30 @@ async function simulate(stage, options) {
   const { kind } = stage.database
   let [scripts, calls] = [0, 0]
   while (scripts < options.scripts && calls < options.calls && seconds() < options.seconds) {
-    const seed = options.seed + scripts++
-    const whole = options.replay ? JSON.parse(readFileSync(options.replay, 'utf8')) : drawScript(seed)
+    const [file, seed] = [options.files[scripts], options.seed + scripts++]
+    const whole = file ? JSON.parse(readFileSync(file, 'utf8')) : drawScript(seed)
     const result = await runScript(stage, whole)
     calls += result.calls
     if (!result.failure) continue
-    console.log(`${kind}: seed ${seed} failed after ${calls} calls in all. ${result.failure.message}`)
+    console.log(
+      `${kind}: ${file ?? `seed ${seed}`} failed after ${calls} calls in all. ${result.failure.message}`,
+    )
     const { script, failure } = options['no-shrink']
       ? { script: whole, failure: result.failure }
       : await shrink(stage, whole, result.failure)
     console.log(`[\n${script.map((step) => `  ${JSON.stringify(step)}`).join(',\n')}\n]`)
     console.log(failure.guarantee ? failure.message : failure)
-    console.log(`To run it again: npm run simulate -- --db ${kind} --seed ${seed} --scripts 1`)
+    if (!file) console.log(`To run it again: npm run simulate -- --db ${kind} --seed ${seed} --scripts 1`)
     return false
   }
   console.log(
-    `${kind}: ${scripts} scripts from seed ${options.seed} passed, with ${calls} calls in ${seconds()} s`,
+    `${kind}: ${scripts} scripts${options.replay ? '' : ` from seed ${options.seed}`} passed, with ${calls} calls in ${seconds()} s`,
   )
   return true
 }
 
 async function simulateOn(kind, options) {
-  const given = process.env.TEST_DATABASE_URL
+  const given = process.env.TEST_DATABASE_URL || undefined
   const cluster =
     kind === 'postgres' && !given ? await startPostgres({ fsync: 'off', full_page_writes: 'off' }) : undefined
   try {

@@ -23,7 +23,10 @@ async function redeliver(world, step) {
   // An unfinished delivery only becomes due. It keeps its place, unless it was scheduled.
   if (!isUnfinished(delivery) || delivery.waitingFor === 'deliverAt' || delivery.status === 'held')
     allowResending(world, delivery)
-  endpoint.askedToWait = undefined
+  Object.assign(endpoint, {
+    askedToWait: undefined,
+    wasHastened: endpoint.wasHastened || isUnfinished(delivery),
+  })
   await call(world, step, ({ hooks }) => hooks.deliveries.redeliver(delivery.id))
 }
 

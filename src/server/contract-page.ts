@@ -6,6 +6,7 @@ import { lifetimeInForce } from '../delivery/lifetimes.js'
 import { JITTER, MAX_RETRY_AFTER_MS } from '../delivery/retry-policy.js'
 import { MAX_DOCUMENTED_TYPES } from '../events/catalogue.js'
 import { type SignatureScheme, withTimestampSent } from '../signatures/signer.js'
+import { MAX_PAUSE_MS } from '../store/operations/endpoint-rows.js'
 import { formatDuration } from '../values/duration.js'
 import { wrapInEnvelope } from '../values/envelope.js'
 import { VERSION } from '../version.js'
@@ -80,7 +81,8 @@ function answers({ retry }: Settings) {
 function retries({ retry: { schedule } }: Settings) {
   if (schedule.length === 0) return html`<p>Each event is tried once.</p>`
   return html`<p>We try ${schedule.length + 1} times in all. Each wait may be up to ${JITTER * 100} % longer.
-    A <code>Retry-After</code> header lengthens a wait, up to ${inWords(MAX_RETRY_AFTER_MS)}, and never shortens it.</p>
+    A <code>Retry-After</code> header lengthens a wait, up to ${inWords(MAX_RETRY_AFTER_MS)}, and never shortens it.
+        With a 429, it also holds back all of our other requests to that endpoint, for up to ${inWords(MAX_PAUSE_MS)}.</p>
     <table>
       <tr><th>Attempt</th><th>Wait before it</th></tr>
       ${schedule.map((wait, index) => html`<tr><td>${index + 2}</td><td>${inWords(wait)}</td></tr>`)}

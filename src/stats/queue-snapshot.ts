@@ -65,5 +65,9 @@ function allowedAt(
   if (group.state === QueueState.leased) return group.leaseUntil ?? now
   const settings = effectiveSettings(endpoint, server)
   const batchWait = group.state === QueueState.ready ? (settings.batch?.wait ?? 0) : 0
-  return Math.max(group.dueAt + batchWait, rateGapMs(settings) ? Math.ceil(endpoint.nextSendAt) : 0)
+  return Math.max(
+    group.dueAt + batchWait,
+    endpoint.pausedUntil,
+    rateGapMs(settings) ? Math.ceil(endpoint.nextSendAt) : 0,
+  )
 }

@@ -60,6 +60,8 @@ const MAY = {
   'DELETE /v1/tenants/{tenant}/portal-links': 'admin',
   'POST /v1/pull': 'puller',
   'POST /v1/pull/ack': 'puller',
+  'POST /v1/pull/nack': 'puller',
+  'POST /v1/pull/extend': 'puller',
   'POST /v1/api-keys': 'admin',
   'GET /v1/api-keys': 'admin',
   'DELETE /v1/api-keys/{id}': 'admin',

@@ -2,22 +2,62 @@ import { expect, test } from 'vitest'
 import { LIBRARY } from '../../src/store/command.js'
 import { createNamedEndpoint } from '../../src/svix/endpoints.js'
 import { NO_REPLY_KEY } from '../../src/svix/idempotency.js'
-import { onEachDatabase } from '../support/databases.js'
+import { openSqliteFile } from '../support/callers.js'
+import { onEachDatabase, runSql } from '../support/databases.js'
+import { startReceiver } from '../support/receiver.js'
 import { openSvix, refusal } from './support.js'
 
 const url = 'http://127.0.0.1:9/hook'
 
 onEachDatabase('ids and uids', (kind) => {
-  test("a new tenant cannot take another application's id or uid", async () => {
+  test.each(['id', 'uid'])("an application's %s means its tenant at every door", async (which) => {
+    const { svix, hooks, db, drain, serve } = await openSvix(kind)
+    const receiver = await startReceiver()
+    const { id } = await svix.application.create({ name: 'A', uid: 'acme' })
+    await svix.application.patch(id, { uid: 'late' })
+    const tenant = which === 'id' ? id : 'late'
+    expect(await hooks.endpoints.create({ tenant, url: receiver.url })).toMatchObject({ tenant: 'acme' })
+
+    const { api } = await serve()
+    const { key } = await hooks.apiKeys.create({ name: 'shop', role: 'publish', tenant })
+    const event = { tenant, type: 'order.paid', data: {} }
+    const first = await hooks.publish({ ...event, key: 'k' })
+    expect(await hooks.publish({ ...event, tenant: 'acme', key: 'k' })).toEqual({ ...first, duplicate: true })
+    expect(await hooks.publish({ ...event, key: 'k' })).toEqual({ ...first, duplicate: true })
+    for (const options of [{}, { key }])
+      expect((await api('POST', '/v1/events', event, options)).status).toBe(202)
+    if (kind === 'postgres') await runSql(db, `select hookwell.publish('${tenant}', 'order.paid', '{}')`)
+    else {
+      const tx = openSqliteFile(db)
+      tx.transaction(() => hooks.publishSync(event, { tx })).immediate()
+    }
+    await drain()
+    expect(receiver.requests).toHaveLength(4)
+
+    const { token } = await hooks.portalLinks.create({ tenant })
+    expect(
+      (await api('GET', `/v1/events?tenant=${tenant}`, undefined, { key: token })).body.data,
+    ).toHaveLength(4)
+    for (const list of [hooks.events.list, hooks.deliveries.list])
+      expect((await list({ tenant })).data).toHaveLength(4)
+    expect(await hooks.tenants.get(tenant)).toMatchObject({ id: 'acme' })
+    expect((await hooks.audit.list({ tenant })).data[0]).toMatchObject({ tenant: 'acme' })
+    await hooks.tenants.delete(tenant)
+    expect([(await hooks.events.list()).data, (await svix.application.list()).data]).toEqual([[], []])
+  })
+
+  test("a name that a tenant uses as its own cannot become another's uid", async () => {
     const { svix, hooks } = await openSvix(kind)
     const { id } = await svix.application.create({ name: 'A', uid: 'a' })
+    const other = await svix.application.create({ name: 'B' })
     await svix.application.patch(id, { uid: 'b' })
-    for (const tenant of ['b', id]) {
-      await expect(hooks.endpoints.create({ tenant, url })).rejects.toMatchObject({ code: 'conflict' })
-      await expect(hooks.tenants.put(tenant, {})).rejects.toMatchObject({ code: 'conflict' })
-    }
-    await hooks.endpoints.create({ tenant: 'a', url })
-    expect((await svix.application.list()).data).toMatchObject([{ id, uid: 'b' }])
+    await hooks.publish({ tenant: 'only-events', type: 'order.paid', data: {} })
+    expect(await svix.application.get('a')).toMatchObject({ id, uid: 'b' })
+    expect(await refusal(svix.application.create({ name: 'C', uid: 'a' }))).toBe('409 conflict')
+    for (const uid of ['a', 'b', id, 'only-events'])
+      expect(await refusal(svix.application.patch(other.id, { uid }))).toBe('409 conflict')
+    expect(await svix.application.patch(id, { uid: 'a' })).toMatchObject({ uid: 'a' })
+    expect(await svix.application.patch(other.id, { uid: 'b' })).toMatchObject({ uid: 'b' })
   })
 
   test("an endpoint's new name cannot hide another's id, and a refused uid changes nothing", async () => {

@@ -38,6 +38,8 @@ const ACTIONS = {
   'DELETE /v1/tenants/{tenant}/portal-links': 'portal_link.revoked',
   'POST /v1/pull': null,
   'POST /v1/pull/ack': null,
+  'POST /v1/pull/nack': null,
+  'POST /v1/pull/extend': null,
   'POST /v1/api-keys': 'api_key.created',
   'DELETE /v1/api-keys/{id}': 'api_key.deleted',
   'DELETE /v1/tenants/{tenant}': 'tenant.erased',
