@@ -144,6 +144,26 @@ export class Model {
     endpoint.askedToWait = undefined
   }
 
+  /** A uid may be taken from the tenant that was named after it. Only Svix's API then accepts that name. */
+  giveUid(tenant, uid) {
+    if (this.tenants.get(tenant.uid) === tenant && tenant.uid !== tenant.name) this.tenants.delete(tenant.uid)
+    if (uid) this.tenants.set(uid, tenant)
+    tenant.uid = uid
+    this.#restoreOwnNames()
+  }
+
+  isAmbiguous(name) {
+    return this.applications.some((each) => each.name === name && this.tenants.get(name) !== each)
+  }
+
+  get applications() {
+    return [...new Set(this.tenants.values())].filter(({ id }) => id)
+  }
+
+  #restoreOwnNames() {
+    for (const each of this.applications) if (!this.tenants.has(each.name)) this.tenants.set(each.name, each)
+  }
+
   eraseEvent(event) {
     event.deleted = true
     if (!this.liveEvents.some(({ data }) => data.mark === event.data.mark)) this.erased.add(event.data.mark)
@@ -154,6 +174,7 @@ export class Model {
     for (const endpoint of this.endpoints)
       if (endpoint.owner === tenant) Object.assign(endpoint, { deleted: true, erased: true })
     for (const [name, each] of this.tenants) if (each === tenant) this.tenants.delete(name)
+    this.#restoreOwnNames()
   }
 
   deleteSource(source) {

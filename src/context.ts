@@ -47,9 +47,7 @@ export interface Context {
 }
 
 /** The tenant that a name means: its own name, or an id or uid by which Svix's API knows it. */
-export async function tenantNamed({ store }: Context, name: string): Promise<Owner> {
-  return (await store.ownerBehindName(tenantOwner(name))) ?? tenantOwner(name)
-}
+export const tenantNamed = ({ store }: Context, name: string) => store.tenantNamed(tenantOwner(name))
 
 /** The owner that a call names. An actor that is confined to a tenant always gets that one. */
 export async function ownerInScope(
@@ -64,6 +62,6 @@ export async function ownerInScope(
   const who = actor.kind === 'portal' ? 'A portal token' : 'This key'
   if (source !== undefined) throw forbidden(`${who} may not reach a source`, 'source')
   const isOwn = tenant === undefined || tenantOwner(tenant) === actor.owner
-  if (isOwn || (await tenantNamed(context, tenant)) === actor.owner) return actor.owner
+  if (isOwn || (await context.store.ownerOfAlias(tenant)) === actor.owner) return actor.owner
   throw forbidden(`${who} may not reach another tenant`, 'tenant')
 }

@@ -82,7 +82,7 @@ async function usePortal(world, step) {
       [...model.tenants].filter(([, each]) => (each === endpoint.owner) === step.isOwn),
       step.tenant,
     ) ?? []
-  if (!tenant) return
+  if (!tenant || model.isAmbiguous(name)) return
   const link = await call(world, {}, ({ hooks }) => hooks.portalLinks.create({ tenant: name, ttl: '1s' }))
   const [method, path, body] = PORTAL_CALLS[step.call]({
     endpoint,

@@ -98,7 +98,11 @@ async function createEndpoint(world, step) {
   const create = ({ hooks }) => hooks.endpoints.create(input)
   // A pull endpoint's secret comes only with the first answer.
   const { result, refused } = await callUntilAnswered(world, kind === 'pull' ? { on: step.on } : step, create)
-  ensure(refused !== 'conflict', 'Not lost', `${name} means a tenant at other doors, and not at this one`)
+  ensure(
+    refused !== 'conflict' || model.isAmbiguous(name),
+    'Not lost',
+    `${name} means a tenant at other doors, and not at this one`,
+  )
   if (!result) return
   const secrets = [{ secret: result.secret ?? secret, until: Number.POSITIVE_INFINITY }]
   const headerOrigins = new Map([[header, new Set([step.origin])]])

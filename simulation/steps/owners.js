@@ -23,43 +23,42 @@ async function createApplication(world, step) {
   const body = { name: 'An application', uid: step.uid }
   const { result } = await call(world, step, (instance) => instance.request('POST', '/api/v1/app', body))
   if (!result) return
-  const tenant = model.tenant(step.uid ?? result.body.id)
-  ensure(!tenant.id, 'Not lost', `two applications answer to ${step.uid}`)
-  Object.assign(tenant, { id: result.body.id, uid: step.uid })
-  model.tenants.set(tenant.id, tenant)
+  const { id } = result.body
+  const holder = model.tenants.get(step.uid)
+  ensure(!step.uid || holder?.uid !== step.uid, 'Not lost', `two applications answer to ${step.uid}`)
+  const tenant = Object.assign(model.tenant(!step.uid || holder?.id ? id : step.uid), { id })
+  model.tenants.set(id, tenant)
+  model.giveUid(tenant, step.uid)
 }
 
 async function changeUid(world, step) {
   const { model } = world
-  const tenant = pick(
-    [...new Set(model.tenants.values())].filter(({ id }) => id),
-    step.tenant,
-  )
+  const tenant = pick(model.applications, step.tenant)
   if (!tenant) return
   const patch = (instance) => instance.request('PATCH', `/api/v1/app/${tenant.id}`, { uid: step.uid })
   if ((await call(world, step, patch)).refused) return
   const other = model.tenants.get(step.uid) ?? tenant
   const isKept = (event) => event.owner === other && !event.mayHaveExpired
-  const isInUse = other.id || model.endpointsOf(other).length > 0 || model.liveEvents.some(isKept)
+  const isInUse = other.id
+    ? other.uid === step.uid
+    : model.endpointsOf(other).length > 0 || model.liveEvents.some(isKept)
   ensure(
     other === tenant || !isInUse,
     'Not lost',
     `the name ${step.uid} was taken from a tenant that uses it`,
   )
-  if (tenant.uid !== tenant.name) model.tenants.delete(tenant.uid)
-  if (step.uid) model.tenants.set(step.uid, tenant)
-  tenant.uid = step.uid
+  model.giveUid(tenant, step.uid)
 }
 
 async function eraseTenant(world, step) {
   const { model } = world
   const name = pick([...model.tenants.keys()], step.tenant)
-  if (!name) return
+  if (!name || model.isAmbiguous(name)) return
   const tenant = model.tenant(name)
   const { refused } = await callUntilAnswered(world, step, ({ hooks }) => hooks.tenants.delete(name))
   ensure(!refused, 'Erased means gone', `erasing ${name} was refused with ${refused}`)
   model.eraseTenant(tenant)
-  await auditErasure(world, tenant.name)
+  await auditErasure(world, model.tenants.has(tenant.name) ? undefined : tenant.name)
 }
 
 async function deleteEvent(world, step) {

@@ -79,7 +79,7 @@ async function publish(world, step) {
       deliverAt: deliverAt && new Date(deliverAt).toISOString(),
     }))
     const { result, cutOff } = await call(world, step, (instance) => DOORS[step.door](instance, inputs))
-    if (cutOff) await adoptIfStored(world, some, { tenant })
+    if (cutOff) await adoptIfStored(world, some, { tenant: model.tenant(tenant).id ?? tenant })
     for (const [place, { id }] of result?.entries() ?? []) noteAnswer(model, some[place], id)
   }
 }

@@ -3,6 +3,7 @@ import type { Context } from '../context.js'
 import { describeEndpoint } from '../endpoints/describe.js'
 import type { Endpoint } from '../endpoints/schemas.js'
 import { HookwellError, messageOf } from '../errors.js'
+import { MAIL_HANDLER_NAME } from '../store/operations/endpoint-life.js'
 import { formatDuration } from '../values/duration.js'
 import { SYSTEM_SOURCE } from '../values/owner.js'
 import type { HandlerOptions } from './handlers.js'
@@ -11,7 +12,7 @@ import { lifetimeInForce } from './lifetimes.js'
 /** The mail is an ordinary handler on the system source, which makes it durable and retried. */
 export const MAIL_HANDLER: HandlerOptions = {
   source: SYSTEM_SOURCE,
-  name: 'hookwell-email',
+  name: MAIL_HANDLER_NAME,
   types: ['endpoint.disabled'],
   timeout: '2m',
 }

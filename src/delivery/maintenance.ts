@@ -14,7 +14,7 @@ interface MaintenanceTask {
 }
 
 function maintenanceTasks(context: Context): MaintenanceTask[] {
-  const { store, settings } = context
+  const { store, settings, stats } = context
   return [
     {
       name: 'retention',
@@ -39,9 +39,21 @@ function maintenanceTasks(context: Context): MaintenanceTask[] {
         const heldForMs = await lifetimeInForce(context, 'holdFor')
         const { deleted, holding } = await store.stoppedEndpointsWithWork(heldForMs)
         for (const endpoint of deleted)
-          while (await store.failUnsent(endpoint, { reason: 'endpoint_deleted' })) yield
-        for (const endpoint of holding)
-          while (await store.failUnsent(endpoint, { reason: 'held_expired', heldForMs })) yield
+          while ((await store.failUnsent(endpoint, { reason: 'endpoint_deleted' })).more) yield
+        for (const endpoint of holding) {
+          for (let more = true; more; yield) {
+            const step = await store.failUnsent(endpoint, { reason: 'held_expired', heldForMs })
+            if (step.failed) stats.gaveUp(step.failed)
+            more = step.more
+          }
+        }
+      },
+    },
+    {
+      name: 'clock',
+      everyMs: MINUTE,
+      async *steps() {
+        while (await store.recallFarRetries()) yield
       },
     },
     {

@@ -30,6 +30,8 @@ export function outcomeOf(
 
   // No request was made, so the turn that the claim took from the rate limit is given back.
   const untried = { ...released(claim), refundMs: rateGapMs(destination.settings) }
+  if (result.kind === 'unhandled' || result.kind === 'keeps_crashing')
+    context.stats.gaveUp({ owner: destination.row.owner, endpoint: claim.endpoint, deliveries: 1 })
   switch (result.kind) {
     case 'filtered':
       return { ...untried, next: { kind: 'filtered' } }

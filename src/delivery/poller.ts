@@ -1,5 +1,6 @@
 import type { Context } from '../context.js'
 import { messageOf } from '../errors.js'
+import { isContentFault } from '../store/faults.js'
 import type { Survey } from '../store/operations/survey.js'
 import { StepRunner } from './step-runner.js'
 
@@ -45,7 +46,11 @@ export class Poller {
     for (const task of survey.tasks) {
       this.#bulk.add(task, async () => {
         const step = await store.runTaskStep(task).catch(async (error) => {
-          await store.noteTaskFailure(task, messageOf(error))
+          await store.noteTaskFailure(
+            task,
+            messageOf(error),
+            error?.code === 'unavailable' && !isContentFault(error),
+          )
           throw error
         })
         if (step) this.onWork(step.endpoints)

@@ -62,10 +62,7 @@ export const taskView = z.object({
   id: z.string(),
   status: z.enum(['running', 'finished', 'failed']),
   done: z.number().describe('How many deliveries it has changed so far.'),
-  error: z
-    .string()
-    .nullable()
-    .describe('Why its latest step failed. After six tries of one step it has failed.'),
+  error: z.string().nullable().describe('Why its latest step failed. It is null again once a step succeeds.'),
   createdAt: z.string(),
   finishedAt: z.string().nullable(),
 })

@@ -16,7 +16,7 @@ import { findEndpoint } from './stored-endpoint.js'
 export async function retireEndpoints({ store, signals }: Context, endpoints: number[]): Promise<void> {
   for (const endpoint of endpoints) {
     signals.emit('changed', endpoint)
-    while (await store.failUnsent(endpoint, { reason: 'endpoint_deleted' }));
+    while ((await store.failUnsent(endpoint, { reason: 'endpoint_deleted' })).more);
   }
 }
 

@@ -76,9 +76,10 @@ export function createPublisher<Events>(context: Context): Publisher<Events> {
 
   const checker = createEventChecker(context)
 
-  // The store finds the tenant behind an alias as it inserts the event, so that a publish needs no lookup.
   const build = (input: z.output<typeof eventInput>, path = ''): BuiltEvent => ({
-    event: buildEvent(context, tenantOwner(input.tenant), input, path),
+    event: Object.assign(buildEvent(context, tenantOwner(input.tenant), input, path), {
+      byName: !context.actor.owner,
+    }),
     data: input.data,
     path,
   })

@@ -65,14 +65,14 @@ export function createMetrics(context: Context): () => Promise<Response> {
     failed.inc({ direction }, 0)
   }
 
-  stats.on('attempt', ({ owner, deliveries, number, durationMs, error, gaveUp }) => {
+  stats.on('attempt', ({ owner, deliveries, number, durationMs, error }) => {
     const direction = directionOf(owner)
     attempts.inc({ direction, result: error ?? 'success' })
     duration.observe(durationMs / 1000)
     if (number === 1) firstAttempts.inc({ direction, result: error ? 'failure' : 'success' }, deliveries)
     if (!error) toSuccess.observe(number)
-    if (gaveUp) failed.inc({ direction }, deliveries)
   })
+  stats.on('failed', (owner, deliveries) => failed.inc({ direction: directionOf(owner) }, deliveries))
   stats.on('disabled', () => disabled.inc())
   const labelled = new Set<Owner>()
   stats.on('inbound', (owner, outcome, count) => {

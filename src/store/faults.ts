@@ -4,6 +4,11 @@ import { HookwellError, messageOf } from '../errors.js'
 export const NEWER_SCHEMA_STATE = 'HW001'
 export const NEWER_SCHEMA_MESSAGE = 'A newer Hookwell has migrated this database. Upgrade this program.'
 
+/** The SQLSTATE with which `hookwell.insert_events` refuses a name that two tenants have had. */
+export const AMBIGUOUS_TENANT_STATE = 'HW002'
+export const AMBIGUOUS_TENANT_MESSAGE =
+  'tenant: this was the first uid of one application and is now the uid of another, so give the id of the one that you mean'
+
 /** Callers past these numbers are refused at once, so that a flood cannot fill the memory with waiters. */
 export const MAX_WAITERS = 5000
 export const MAX_BACKGROUND_WAITERS = 1000
@@ -21,6 +26,8 @@ export function databaseFault(cause: unknown): HookwellError {
   if (cause instanceof HookwellError) return cause
   const { code = '', name } = Object(cause)
   if (code === NEWER_SCHEMA_STATE) return newerSchema()
+  if (code === AMBIGUOUS_TENANT_STATE)
+    return new HookwellError('conflict', AMBIGUOUS_TENANT_MESSAGE, { field: 'tenant' })
   if (code === INSUFFICIENT_PRIVILEGE) {
     return new HookwellError('internal', `The database role lacks a privilege: ${messageOf(cause)}`, {
       cause,
@@ -36,6 +43,7 @@ const driverCode = (error: unknown) => String(Object(Object(error).cause).code)
 
 /** Whether a write was rolled back because of what was in it: bad data, a constraint or a limit. */
 export const isContentFault = (error: unknown) =>
+  Object(error).code === 'conflict' ||
   /^(SQLITE_(CONSTRAINT|TOOBIG|MISMATCH)|22|23|54)/.test(driverCode(error))
 
 /** Whether PostgreSQL rolled a write back because another transaction was in its way. */

@@ -35,6 +35,8 @@ export interface NewEvent {
   testEndpoint: number | null
   /** Which of a source's accounts received it. */
   account?: string
+  /** `owner` is the name that a caller gave, which may be an alias. The store finds the tenant that it means. */
+  byName?: boolean
   metadata?: EventMetadata
   body: Uint8Array
 }

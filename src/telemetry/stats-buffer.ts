@@ -41,6 +41,7 @@ type Cell = { owner: Owner; bucket: number; endpoint: number; values: Map<string
 export class StatsBuffer extends EventEmitter<{
   attempt: [AttemptStats]
   inbound: [owner: Owner, result: string, count: number]
+  failed: [owner: Owner, deliveries: number]
   disabled: []
 }> {
   #cells = new Map<string, Cell>()
@@ -68,8 +69,15 @@ export class StatsBuffer extends EventEmitter<{
     if (error === null) add(cell, `succeeded:${number}`, deliveries)
     else add(cell, 'failed_attempts', 1)
     if (error !== null && number === 1) add(cell, 'failed_first', deliveries)
-    if (figures.gaveUp) add(cell, 'failed', deliveries)
+    if (figures.gaveUp) this.gaveUp(figures)
     this.emit('attempt', figures)
+  }
+
+  /** Counts deliveries that have failed for good, with or without an attempt. */
+  gaveUp({ owner, endpoint, deliveries }: Pick<AttemptStats, 'owner' | 'endpoint' | 'deliveries'>): void {
+    if (deliveries === 0) return
+    add(this.#cell(owner, endpoint), 'failed', deliveries)
+    this.emit('failed', owner, deliveries)
   }
 
   disabled(owner: Owner, endpoint: number): void {

@@ -171,7 +171,10 @@ onEachDatabase('disabling', (kind) => {
         data: { ...about, eventId: rejected, deliveryId: (await deliveryOf(rejected)).id, attempts: 1 },
       },
       { type: 'endpoint.disabled', data: { ...about, reason: 'gone' } },
-      { type: 'delivery.failed', data: { ...about, eventId: held, failedReason: 'held_expired' } },
+      {
+        type: 'delivery.failed',
+        data: { ...about, eventId: held, failedReason: 'held_expired', lastError: null },
+      },
     ])
   })
 })

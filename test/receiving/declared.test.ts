@@ -50,8 +50,8 @@ onEachDatabase('a source in code', (kind) => {
       await expect(change()).rejects.toMatchObject({ code: 'conflict' })
     expect(await sources.put('code', input)).toMatchObject({ inCode: false })
     await sources.delete('code')
-    expect(await post(own.hooks, 's')).toBe(202)
-    expect((await own.hooks.events.list({ source: 'code' })).data).toHaveLength(1)
+    expect(await post(own.hooks, 's')).toBe(503)
+    expect((await own.hooks.events.list({ source: 'code' })).data).toEqual([])
   })
 
   test('with a provider of its own is answered 503 by a process that lacks the code', async () => {

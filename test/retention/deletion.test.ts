@@ -61,7 +61,7 @@ onEachDatabase('deleting', (kind) => {
     const { hooks, engine, receiver, send, drain } = await openWithEndpoint(kind, { answer: 400 })
     const id = await send()
     await hooks.events.redeliver(id)
-    await expect(engine.context.store.purgeEvents([id], false)).rejects.toMatchObject({
+    await expect(engine.context.store.purgeEvents([id], { force: false })).rejects.toMatchObject({
       code: 'unfinished_work',
     })
     await drain()

@@ -2,7 +2,8 @@ import { expect, test, vi } from 'vitest'
 import { openInMemory } from './support.js'
 
 async function contract(options) {
-  const { api } = await openInMemory(options)
+  const { api, engine } = await openInMemory(options)
+  await engine.worker.declare()
   const { text, headers } = await api('GET', '/contract', undefined, { key: null })
   return { html: text, headers, words: text.replace(/<[^>]*>/g, ' ').replace(/\s+/g, ' ') }
 }
@@ -68,7 +69,7 @@ test('it lists the event types only when they are public, and a flood reads them
   for (const publicCatalogue of [false, true]) {
     const { api, hooks, engine, clock } = await openInMemory({ publicCatalogue })
     const page = async () => (await api('GET', '/contract', undefined, { key: null })).text
-    const reads = vi.spyOn(engine.context.store, 'declaredContents')
+    const reads = vi.spyOn(engine.context.store, 'storedLifetime')
     await page()
     const forOnePage = reads.mock.calls.length
     await hooks.eventTypes.put('<b>.lost', { description: '<i>', deprecated: true })

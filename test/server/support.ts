@@ -62,6 +62,8 @@ const BODIES = {
   'POST /v1/deliveries/dismiss': { dryRun: true },
   'PATCH /v1/sources/{name}': { description: 'The shop' },
   'POST /v1/pull/ack': { receipts: [] },
+  'POST /v1/pull/nack': { receipts: [] },
+  'POST /v1/pull/extend': { receipts: [], lease: '1m' },
   'POST /v1/api-keys': { name: 'checkout', role: 'publish' },
 }
 

@@ -17,7 +17,16 @@ const ENDPOINTS = [
 
 const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 })
 const event = fc.record({
-  owner: fc.constantFrom('tenant:a', 'tenant:a', 'source:s', 'source:empty', 'tenant:none', 'tenant:many'),
+  owner: fc.constantFrom(
+    'tenant:a',
+    'tenant:a',
+    'source:s',
+    'source:empty',
+    'tenant:none',
+    'tenant:many',
+    'tenant:also-a',
+    'source:gone',
+  ),
   type: fc.constantFrom('order.paid', 'issues', 'ping'),
   key: fc.option(fc.constantFrom('k1', 'k2'), { freq: 2 }),
   subject: fc.option(fc.constantFrom('x', 'y')),
@@ -104,7 +113,13 @@ function newEvent({ bytes, channels, action, deliverIn, keyLasts, ...fields }, n
     dataOffset: null,
     body: Buffer.alloc(bytes, 'x'),
   }
-  return { id: `evt_${String(number).padStart(32, '0')}`, ...fields, ...rest, metadata }
+  return {
+    id: `evt_${String(number).padStart(32, '0')}`,
+    ...fields,
+    ...rest,
+    metadata,
+    byName: fields.owner.startsWith('tenant:'),
+  }
 }
 
 const byKey = (a, b) => a.eventId.localeCompare(b.eventId) || a.endpoint - b.endpoint
@@ -114,7 +129,9 @@ async function play(kind, steps) {
   const clock = manualClock(1_800_000_000_000)
   const { hooks, engine, db } = await openHarness(kind, { clock })
   const { store } = engine.context
-  await hooks.sources.put('s', { provider: 'stripe', secrets: ['s'] })
+  for (const name of ['s', 'empty']) await hooks.sources.put(name, { provider: 'stripe', secrets: ['s'] })
+  await runSql(db, "update hookwell.sources set key_scope = ' again' where owner = 'source:s'")
+  await runSql(db, "insert into hookwell.aliases values ('', 'also-a', 'tenant:a', 'tenant:a', 'uid', null)")
   for (const endpoint of ENDPOINTS) await hooks.endpoints.create({ ...endpoint, url: 'http://127.0.0.1:1/' })
   const answers = []
   const held = []
@@ -132,7 +149,12 @@ async function play(kind, steps) {
       const padding = large ? Array(450).fill({ ...insert[0], owner: 'tenant:none', key: null }) : []
       const batch = [...insert, ...padding].map((each) => newEvent(each, ++events, clock.now()))
       const { ready, retyped, ...rest } = await store.insertEvents(batch, { retrying: false })
-      answers.push({ ...rest, ready: ascending(ready), retyped: retyped.sort() })
+      answers.push({
+        ...rest,
+        ready: ascending(ready),
+        retyped: retyped.sort(),
+        orphans: rest.orphans.sort(),
+      })
     } else {
       const outcomes = held
         .splice(0, results.length)

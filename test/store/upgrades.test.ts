@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { migrationSql } from '../../src/store/open.js'
 import { firstSchema as firstPostgres } from '../../src/store/postgres/migrations/001/index.js'
 import { firstSchema as firstSqlite } from '../../src/store/sqlite/migrations/001-first-schema.js'
@@ -100,6 +100,9 @@ onEachDatabase('upgrading', (kind) => {
     expect((await api('POST', '/v1/events', ORDER_PAID)).status).toBe(503)
     expect((await api('GET', '/readyz')).status).toBe(503)
 
+    await expect(engine.worker.start()).rejects.toMatchObject(refusal)
+    // As if it had started before the migration.
+    vi.spyOn(engine.context.store, 'declareLifetimes').mockResolvedValue([])
     await engine.worker.start()
     const stopped = { message: 'could not record or claim deliveries', cause: refusal.message }
     await expect.poll(() => logs, { timeout: 30_000 }).toContainEqual(expect.objectContaining(stopped))

@@ -46,18 +46,38 @@ onEachDatabase('ids and uids', (kind) => {
     expect([(await hooks.events.list()).data, (await svix.application.list()).data]).toEqual([[], []])
   })
 
-  test("a name that a tenant uses as its own cannot become another's uid", async () => {
+  test('a first uid that has moved is refused where it could mean either tenant, and the ids still work', async () => {
+    const { svix, hooks, db } = await openSvix(kind)
+    const first = await svix.application.create({ name: 'A', uid: 'a' })
+    await svix.application.patch(first.id, { uid: 'b' })
+    const second = await svix.application.create({ name: 'B', uid: 'a' })
+    const publish = (tenant) => hooks.publish({ tenant, type: 'order.paid', data: {} })
+    const batch = { events: ['b', 'a'].map((tenant) => ({ tenant, type: 'order.paid', data: {} })) }
+    const calls = [
+      publish('a'),
+      hooks.publishBatch(batch),
+      hooks.events.list({ tenant: 'a' }),
+      hooks.tenants.delete('a'),
+    ]
+    const [byId, ...refused] = await Promise.allSettled([publish(first.id), ...calls])
+    for (const { reason } of refused) expect(reason).toMatchObject({ code: 'conflict', field: 'tenant' })
+    if (kind === 'postgres')
+      await expect(runSql(db, "select hookwell.publish('a', 'b', '{}')")).rejects.toThrow('give the id')
+
+    const message = await svix.message.create('a', { eventType: 'order.paid', payload: {} })
+    expect((await hooks.events.list()).data).toMatchObject([
+      { id: message.id, tenant: second.id },
+      { id: byId.value.id, tenant: 'a' },
+    ])
+  })
+
+  test("a name that has events or credentials cannot become another tenant's uid", async () => {
     const { svix, hooks } = await openSvix(kind)
-    const { id } = await svix.application.create({ name: 'A', uid: 'a' })
-    const other = await svix.application.create({ name: 'B' })
-    await svix.application.patch(id, { uid: 'b' })
-    await hooks.publish({ tenant: 'only-events', type: 'order.paid', data: {} })
-    expect(await svix.application.get('a')).toMatchObject({ id, uid: 'b' })
-    expect(await refusal(svix.application.create({ name: 'C', uid: 'a' }))).toBe('409 conflict')
-    for (const uid of ['a', 'b', id, 'only-events'])
-      expect(await refusal(svix.application.patch(other.id, { uid }))).toBe('409 conflict')
-    expect(await svix.application.patch(id, { uid: 'a' })).toMatchObject({ uid: 'a' })
-    expect(await svix.application.patch(other.id, { uid: 'b' })).toMatchObject({ uid: 'b' })
+    const { id } = await svix.application.create({ name: 'A' })
+    await hooks.publish({ tenant: 'events', type: 'order.paid', data: {} })
+    await hooks.portalLinks.create({ tenant: 'link' })
+    for (const uid of ['events', 'link'])
+      expect(await refusal(svix.application.patch(id, { uid }))).toBe('409 conflict')
   })
 
   test("an endpoint's new name cannot hide another's id, and a refused uid changes nothing", async () => {

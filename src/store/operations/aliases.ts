@@ -1,6 +1,7 @@
 import { HookwellError } from '../../errors.js'
 import type { Owner } from '../../values/owner.js'
-import { anyRow, column, execute, lockName, type Operation } from '../operation.js'
+import { AMBIGUOUS_TENANT_MESSAGE } from '../faults.js'
+import { anyRow, column, execute, firstRow, lockName, type Operation } from '../operation.js'
 import { literal, type Sql, sql } from '../sql.js'
 
 // Svix's API knows a tenant or an endpoint by an `id`, which never changes, and by a `uid`, which may.
@@ -30,19 +31,30 @@ export function* ownerOfAlias(alias: string): Operation<Owner | undefined> {
 }
 
 /**
- * SQL for the tenant that an owner such as `tenant:app_1` stands for, or null if it is no alias. A tenant's own
- * name comes first: release 0.2 let another take it as a uid.
+ * SQL for what an owner such as `tenant:app_1` stands for, with no row if it is no alias. It is `ambiguous` if
+ * it is one tenant's own name and another's uid, as happens when Svix's API moves a first uid.
  */
-export const ownerBehind = (owner: string) => `(
-  select known.owner from hookwell.aliases as known
-  where scope = '' and alias = substr(${owner}, 8) and substr(${owner}, 1, 7) = 'tenant:'
-    and (select 1 from hookwell.tenants as tenant where tenant.owner = ${owner}) is null)`
+export const aliasOf = (named: string) => `
+  select known.owner, known.owner <> ${named}
+    and (select 1 from hookwell.tenants as tenant where tenant.owner = ${named}) is not null as ambiguous
+  from hookwell.aliases as known where scope = '' and alias = substr(${named}, 8)`
 
-export function* ownerBehindName(named: Owner): Operation<Owner | undefined> {
-  const [owner] = yield* column<Owner | null>(
-    sql`select ${literal(ownerBehind('given.owner'))} from (select cast(${named} as text) as owner) as given`,
-  )
-  return owner ?? undefined
+/** The same for one bound value. */
+export const aliasOfGiven = (value: Sql) =>
+  sql`with given as (select cast(${value} as text) as owner) ${literal(aliasOf('(select owner from given)'))}`
+
+export interface AliasRow {
+  owner: Owner
+  ambiguous: number | boolean
+}
+
+export function tenantBehind(named: Owner, alias: AliasRow | undefined): Owner {
+  if (alias?.ambiguous) throw new HookwellError('conflict', AMBIGUOUS_TENANT_MESSAGE, { field: 'tenant' })
+  return alias?.owner ?? named
+}
+
+export function* tenantNamed(named: Owner): Operation<Owner> {
+  return tenantBehind(named, yield* firstRow<AliasRow>(aliasOfGiven(sql`${named}`)))
 }
 
 export function* addAlias(

@@ -7,7 +7,7 @@ import { allOf, among, join, literal, locking, sql } from '../sql.js'
 import { addAlias, aliasField, lockNames, nameTaken, ownerOfAlias, replaceUid } from './aliases.js'
 import { bumpMeta } from './meta.js'
 import { beyond, orderAndLimit, type PageWindow } from './page-window.js'
-import { LIMITS_VERSION, putTenant, type TenantRow } from './tenants.js'
+import { LIMITS_VERSION, putTenant, type TenantRow, tenantByOwner } from './tenants.js'
 
 // An application is a tenant as Svix's API sees it.
 
@@ -29,20 +29,23 @@ const APPLICATIONS = sql`
 const applicationByOwner = (owner: Owner) =>
   firstRow<ApplicationRow>(sql`${APPLICATIONS} where owner = ${owner}`)
 
-/** A tenant always answers to its own name, as it does in Hookwell's own API, even if that is a uid that it gave up. */
+/** A tenant that has a public id does not answer to its own name, which is a uid that it may have given up. */
 export function* applicationByName(name: string): Operation<ApplicationRow | undefined> {
-  return yield* applicationByOwner((yield* ownerOfAlias(name)) ?? tenantOwner(name))
+  const owner = yield* ownerOfAlias(name)
+  const row = yield* applicationByOwner(owner ?? tenantOwner(name))
+  return owner || row?.publicId === null ? row : undefined
 }
 
 /**
- * Whether anything is stored under this name as a tenant's own. It cannot then become another tenant's alias,
- * which would hide those things and send that tenant's next events to someone else.
+ * Whether a tenant that has no record uses this name. It cannot then become another tenant's alias, which would
+ * hide its events and open that tenant to its credentials.
  */
-function isOwnName(name: string): Operation<boolean> {
-  const uses = ['tenants', 'aliases', 'events', 'api_keys', 'portal_tokens'].map(
+function* isUsedWithoutRecord(name: string): Operation<boolean> {
+  if (yield* tenantByOwner(tenantOwner(name))) return false
+  const uses = ['events', 'api_keys', 'portal_tokens'].map(
     (table) => sql`(select 1 from hookwell.${literal(table)} where owner = ${tenantOwner(name)} limit 1)`,
   )
-  return anyRow(sql`select 1 where coalesce(${join(uses, ', ')}) is not null`)
+  return yield* anyRow(sql`select 1 where coalesce(${join(uses, ', ')}) is not null`)
 }
 
 /** Changes whenever a name may have stopped meaning a tenant: a uid was given up, or a tenant was erased. */
@@ -71,7 +74,7 @@ export type ApplicationContent = Pick<ApplicationRow, 'name' | 'metadata' | 'uid
 export type NewApplication = ApplicationContent & { publicId: string; endpointDefaults: string }
 export type SavedApplication = ApplicationRow & { outcome: 'created' | 'updated' | 'unchanged' }
 
-/** The tenant is named after the uid if there is one, and otherwise after the id. */
+/** The tenant is named after the uid if no tenant has that name, and otherwise after the id. */
 export function* createApplication(
   actor: Actor,
   { publicId, uid, ...content }: NewApplication,
@@ -81,9 +84,10 @@ export function* createApplication(
   const existing = uid === null ? undefined : yield* applicationByName(uid)
   if (existing && ifExists === 'return') return done({ ...existing, outcome: 'unchanged' })
   if (existing) throw nameTaken(uid as string)
-  if (uid !== null && (yield* isBeingErased(uid))) throw nameTaken(uid)
-  if (uid !== publicId && (yield* isOwnName(publicId))) throw nameTaken(publicId)
-  const owner = tenantOwner(uid ?? publicId)
+  const uidIsFree = uid !== null && !(yield* tenantByOwner(tenantOwner(uid))) && !(yield* hasAliases(uid))
+  const owner = tenantOwner(uidIsFree ? uid : publicId)
+  if ((yield* tenantByOwner(tenantOwner(publicId))) || (uidIsFree && (yield* isUsedWithoutRecord(publicId))))
+    throw nameTaken(publicId)
   const target = { scope: '', owner, target: owner }
   const { changes } = yield* putTenant(actor, owner, content)
   yield* addAlias(target, 'id', publicId)
@@ -95,8 +99,8 @@ export function* createApplication(
   )
 }
 
-/** A tenant's aliases are erased last, and until then its name must not be used again. */
-function* isBeingErased(tenant: string): Operation<boolean> {
+/** True for a tenant that is still being erased, whose name must not be used again yet. */
+function* hasAliases(tenant: string): Operation<boolean> {
   const owner = tenantOwner(tenant)
   return (yield* column(sql`select 1 from hookwell.aliases where owner = ${owner} limit 1`)).length > 0
 }
@@ -113,7 +117,11 @@ export function* updateApplication(
   if (!before) throw notFound('application', nameOf(owner))
   const { changes } = yield* putTenant(actor, owner, content)
   if (uid !== undefined && uid !== before.uid) {
-    if (uid !== null && uid !== nameOf(owner) && (yield* isOwnName(uid))) throw nameTaken(uid)
+    if (
+      uid !== null &&
+      (((yield* applicationByName(uid))?.owner ?? owner) !== owner || (yield* isUsedWithoutRecord(uid)))
+    )
+      throw nameTaken(uid)
     yield* replaceUid({ scope: '', owner, target: owner }, uid)
     if (before.uid !== null) yield* bumpMeta(UIDS_VERSION)
     const renamed = diffFields({ uid: before.uid }, { uid })

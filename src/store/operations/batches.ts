@@ -32,8 +32,9 @@ export function* formBatches(requests: BatchRequest[]): Operation<{ endpoint: nu
   const formed: QueueRow[] = []
   const current = requests.filter(({ endpoint, version }) => locked.get(endpoint)?.version === version)
   for (const asked of current) {
-    const { ordered, batchBytes } = locked.get(asked.endpoint) as EndpointRow
-    const request = { ...asked, maxBytes: Math.min(asked.maxBytes, batchBytes ?? asked.maxBytes) }
+    const { ordered, batchBytes, batchBytesUntil } = locked.get(asked.endpoint) as EndpointRow
+    const isCut = batchBytes !== null && batchBytesUntil > now
+    const request = isCut ? { ...asked, maxBytes: Math.min(asked.maxBytes, batchBytes) } : asked
     // In an ordered line, a batch must not reach past a delivery that waits for its retry or is under way.
     const barrier = ordered ? yield* firstPositionAhead(request.endpoint) : undefined
     const candidates = yield* rows<Candidate>(sql`

@@ -13,7 +13,7 @@ import { eraseResponses, responsesWhere } from './response-copies.js'
 
 export const ERASED_BODY = '{"expired":true}'
 
-/** Refused while a delivery is unfinished, since it would then send the placeholder. */
+/** Refused while a delivery is unfinished, since it would then send the placeholder. `eraseSomeResponses` follows. */
 export function* eraseEventBody(_actor: Actor, id: string): Operation<Done<void>> {
   const event = yield* firstRow<Pick<StoredEvent, 'owner' | 'metadata'>>(
     sql`select owner, metadata from hookwell.events where id = ${id} ${locking('for update')}`,
@@ -28,7 +28,7 @@ export function* eraseEventBody(_actor: Actor, id: string): Operation<Done<void>
       `This message is still being delivered. To drop it, call DELETE /v1/events/${id}?force=true`,
     )
   }
-  yield* eraseResponses(yield* responsesWhere(sql`event_id = ${id}`))
+
   yield* execute(sql`
     update hookwell.events set body = ${asBytes(ERASED_BODY)}, data_offset = null, content_type = ${JSON_CONTENT_TYPE},
       metadata = ${JSON.stringify({ ...metadataOf(event), erased: true })}
@@ -40,7 +40,9 @@ export function* eraseAttemptResponse(_actor: Actor, key: AttemptKey): Operation
   // A redelivery moves the last attempt from one table to the other, and holds this lock while it does.
   const endpoint = yield* lockEndpoint(key.endpoint)
   if (!endpoint) return done(undefined)
-  const logged = yield* responsesWhere(sql`event_id = ${key.eventId} and endpoint = ${key.endpoint}`)
+  const logged = yield* responsesWhere(sql`event_id = ${key.eventId} and endpoint = ${key.endpoint}`, {
+    withEmpty: true,
+  })
   const chosen = logged.filter(({ number }) => number === key.number)
   if (chosen.length === 0) return done(undefined)
   yield* eraseResponses(chosen)

@@ -4,7 +4,7 @@ import type { Owner } from '../../values/owner.js'
 import { type Actor, type Done, done } from '../command.js'
 import type { Remainder } from '../deletion-steps.js'
 import { anyRow, execute, firstRow, type Operation, rows } from '../operation.js'
-import { allOf, among, literal, locking, type Sql, sql } from '../sql.js'
+import { among, literal, locking, type Sql, sql } from '../sql.js'
 import { lockEndpoints } from './endpoint-rows.js'
 import {
   amongDeliveries,
@@ -14,7 +14,7 @@ import {
   queueRowsByKey,
   withinOneStep,
 } from './queue-rows.js'
-import { eraseCopies, responsesWhere } from './response-copies.js'
+import { eraseSomeResponses, responsesWhere } from './response-copies.js'
 import { wakeSubjects } from './subjects.js'
 
 // An event may have thousands of deliveries, so every step here is bounded by rows, and not by events.
@@ -56,6 +56,13 @@ export function* deleteEventsAndHistory(ids: string[], last: DeliveryKey | undef
  * that is unfinished. `copies` may be false where everything that could hold one is being deleted too.
  */
 export function* purgeEvents(ids: string[], { force = true, copies = true } = {}): Operation<Remainder> {
+  const hasUnfinished = () =>
+    anyRow(sql`select 1 from hookwell.events where id ${among(ids)} and ${isUnfinished(sql`id`)}`)
+  // This locks endpoints, which must come before events. The queue's rows go first, as they could add responses.
+  const isIdle = !(yield* force
+    ? anyRow(sql`select 1 from hookwell.queue where event_id ${among(ids)} limit 1`)
+    : hasUnfinished())
+  if (copies && isIdle && (yield* eraseSomeResponses(ids))) return 'more'
   const someQueued = () =>
     rows<QueueRow>(sql`
       select event_id, endpoint, batch_id, order_key from hookwell.queue where event_id ${among(ids)}
@@ -64,10 +71,7 @@ export function* purgeEvents(ids: string[], { force = true, copies = true } = {}
   yield* execute(sql`select 1 from hookwell.events where id ${among(ids)} ${locking('for update')}`)
   // Read again under the locks, since a redelivery or a fan-out may have committed in between.
   const queued = yield* someQueued()
-  if (
-    !force &&
-    (yield* anyRow(sql`select 1 from hookwell.events where id ${among(ids)} and ${isUnfinished(sql`id`)}`))
-  )
+  if (!force && (yield* hasUnfinished()))
     throw new HookwellError(
       'unfinished_work',
       'This event has unfinished deliveries. Use force to drop them.',
@@ -87,12 +91,8 @@ export function* purgeEvents(ids: string[], { force = true, copies = true } = {}
   if (queued.length > 0 && removed.length === 0) return 'blocked'
   if (queued.length === LARGE_STEP_ROWS || removed.length < queued.length) return 'more'
 
+  if (copies && (yield* responsesWhere(sql`event_id ${among(ids)}`, { limit: 1 })).length > 0) return 'more'
   const last = yield* lastFinishedInStep(ids)
-  const inStep = allOf(
-    sql`event_id ${among(ids)}`,
-    last && sql`(event_id, endpoint) <= (${last.eventId}, ${last.endpoint})`,
-  )
-  if (copies) yield* eraseCopies(yield* responsesWhere(inStep))
   yield* deleteEventsAndHistory(ids, last)
   return last ? 'more' : 'none'
 }

@@ -1,5 +1,6 @@
 import { diffFields, nextUpdateTime } from '../../values/changes.js'
 import type { DeliveryKey } from '../../values/ids.js'
+import { type Owner, SYSTEM_OWNER } from '../../values/owner.js'
 import { type Actor, type Done, done } from '../command.js'
 import {
   applyOutcomeWrites,
@@ -59,11 +60,20 @@ export function* disableEndpoint(
 /**
  * Enabling goes in steps while the endpoint is still disabled, so that nothing overtakes, and so that after
  * a crash it can simply be done again. It either puts back what failed in the streak (`replay`), fails what
- * was held (`skip`), or does neither. Then what is left gets a fresh schedule: first what is waiting, and
- * then what is ready, since a retry may come due in between.
+ * was held (`skip`), or does neither. Then what is left gets a fresh schedule, one state
+ * after another.
  */
 export type EnablingStep =
   { phase: 'replay'; after: string } | { phase: 'skip' } | { phase: 'reset'; state: number; after: number }
+
+/** What is ready comes last, since a retry may come due in between. */
+const STATES_TO_RESET: number[] = [
+  QueueState.waiting,
+  QueueState.following,
+  QueueState.blocked,
+  QueueState.unsorted,
+  QueueState.ready,
+]
 
 export const RESET_SCHEDULES: EnablingStep = { phase: 'reset', state: QueueState.waiting, after: 0 }
 
@@ -93,7 +103,8 @@ export function* enablingStep(
   const now = yield* currentTime()
   const endpoint = yield* lockEndpoint(seq)
   if (!endpoint || endpoint.disabledAt === null || endpoint.commandedAt > askedAt) return undefined
-  if (step.phase === 'skip') return (yield* failUnsent(seq, { reason: 'skipped' })) ? step : RESET_SCHEDULES
+  if (step.phase === 'skip')
+    return (yield* failUnsent(seq, { reason: 'skipped' })).more ? step : RESET_SCHEDULES
   if (step.phase === 'replay') {
     const after = yield* requeueStreak(endpoint, step.after)
     return after === undefined ? RESET_SCHEDULES : { ...step, after }
@@ -104,16 +115,18 @@ export function* enablingStep(
     where state = ${step.state} and state >= 0 and endpoint = ${seq} and position > ${step.after}
     order by position limit ${LARGE_STEP_ROWS}`)
   const tried = page.filter((row) => row.retryStep > 0)
+  const state = step.state === QueueState.waiting ? READY : sql`state`
   yield* execute(
-    sql`update hookwell.queue set state = ${READY}, due_at = ${now}, retry_step = 0 where ${amongDeliveries(tried)}`,
+    sql`update hookwell.queue set state = ${state}, due_at = ${now}, retry_step = 0 where ${amongDeliveries(tried)}`,
   )
   const last = page[LARGE_STEP_ROWS - 1]
   if (last) return { ...step, after: last.position }
-  if (step.state === QueueState.waiting) return { ...step, state: QueueState.ready, after: 0 }
+  const next = STATES_TO_RESET[STATES_TO_RESET.indexOf(step.state) + 1]
+  if (next !== undefined) return { ...step, state: next, after: 0 }
 
   yield* execute(sql`
     update hookwell.endpoints set disabled_at = null, disabled_reason = null, locked = 0, enabled_at = ${now},
-      failure_count = 0, failing_since = null, timing_out = 0, enabling = 0, paused_until = 0, batch_bytes = null,
+      failure_count = 0, failing_since = null, timing_out = 0, enabling = 0, paused_until = 0,
       version = version + 1
     where seq = ${seq}`)
   return undefined
@@ -151,22 +164,32 @@ export function* deleteEndpoint(actor: Actor, endpoint: EndpointRef): Operation<
 
 type GiveUp = { reason: 'skipped' | 'endpoint_deleted' } | { reason: 'held_expired'; heldForMs: number }
 
+/** Hookwell's own handler, which mails a tenant whose endpoint was disabled. */
+export const MAIL_HANDLER_NAME = 'hookwell-email'
+
+/** Nobody may ever come for this work: a customer who pulls can leave, and mail can be turned off. */
+const expiresWhileEnabled = ({ kind, owner, key }: EndpointRow) =>
+  kind === 'pull' || (owner === SYSTEM_OWNER && kind === 'handler' && key === MAIL_HANDLER_NAME)
+
 /** Attempts in flight are left to finish, and a batch's followers go with their leader. */
 const UNSENT = [READY, WAITING, BLOCKED, UNSORTED]
 
-/**
- * One step of failing what a stopped endpoint will never be sent, or what nobody has pulled in time.
- * Returns whether the step was full, since under a steady stream no step would be empty.
- */
-export function* failUnsent(seq: number, giveUp: GiveUp): Operation<boolean> {
+interface GivenUp {
+  /** Whether the step was full, since under a steady stream no step would be empty. */
+  more: boolean
+  failed?: { owner: Owner; endpoint: number; deliveries: number }
+}
+
+/** One step of failing what a stopped endpoint will never be sent, or what nobody has come for in time. */
+export function* failUnsent(seq: number, giveUp: GiveUp): Operation<GivenUp> {
   const now = yield* currentTime()
   const endpoint = yield* lockEndpoint(seq)
-  if (!endpoint) return false
+  if (!endpoint) return { more: false }
   const { reason } = giveUp
   const cutoff = reason === 'held_expired' ? now - giveUp.heldForMs : Number.MAX_SAFE_INTEGER
-  const heldSince = endpoint.kind === 'pull' && reason === 'held_expired' ? 0 : endpoint.disabledAt
+  const heldSince = expiresWhileEnabled(endpoint) && reason === 'held_expired' ? 0 : endpoint.disabledAt
   const stoppedAt = reason === 'endpoint_deleted' ? endpoint.deletedAt : heldSince
-  if (stoppedAt === null || stoppedAt > cutoff) return false
+  if (stoppedAt === null || stoppedAt > cutoff) return { more: false }
 
   // Only the head of each state's line is read, or a backlog that has not expired would be scanned whole.
   const found: QueueRow[] = []
@@ -183,7 +206,8 @@ export function* failUnsent(seq: number, giveUp: GiveUp): Operation<boolean> {
     outcomeWrites(ended.map(({ eventId }) => ({ eventId, endpoint: seq, lease: null, attempt: null, next }))),
   )
   yield* raise(ended.flatMap((row) => deliveryFailed(endpoint, row, reason)))
-  return found.length === STEP_ROWS || leaders.length < found.length
+  const more = found.length === STEP_ROWS || leaders.length < found.length
+  return { more, failed: { owner: endpoint.owner, endpoint: seq, deliveries: ended.length } }
 }
 
 /** Endpoints with unsent work that were deleted, and those whose work may have been held for `heldForMs`. */
@@ -200,6 +224,7 @@ export function* stoppedEndpointsWithWork(
     ),
     holding: yield* column<number>(sql`
       select seq from hookwell.endpoints
-      where deleted_at is null and case when disabled_at <= ${now - heldForMs} or kind = 'pull' then ${hasWork} end`),
+      where deleted_at is null and case when disabled_at <= ${now - heldForMs} or kind = 'pull'
+        or (owner = ${SYSTEM_OWNER} and kind = 'handler' and key = ${MAIL_HANDLER_NAME}) then ${hasWork} end`),
   }
 }

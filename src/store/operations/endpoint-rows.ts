@@ -51,8 +51,9 @@ export interface EndpointRow {
   lastError: string | null
   /** Its receiver has asked for no requests until then. See `isPaused`. */
   pausedUntil: number
-  /** The size to which its receiver has cut its batches, by refusing larger ones. */
+  /** The size to which its receiver has cut its batches, by refusing larger ones, and when a larger one is next tried. */
   batchBytes: number | null
+  batchBytesUntil: number
   /** Where `reorderStep` goes on. Nothing is claimed until it is null again. */
   reorderFrom: string | null
   /** When someone last asked to enable or disable it. It rises with each such command. */

@@ -28,12 +28,18 @@ import { recordOutcomes, reviewEndpoints } from './outcomes.js'
 import { deletePortalTokens, insertPortalToken, livePortalToken } from './portal-tokens.js'
 import { failedDeliveriesOf, redeliver, replayRange } from './redelivery.js'
 import { reorderStep } from './reordering.js'
-import { deleteUnusedCopyLists } from './response-copies.js'
+import { deleteUnusedCopyLists, eraseSomeResponses } from './response-copies.js'
 import { deleteExpiredEvents, deleteExpiredRecords, deleteForgottenEndpoints } from './retention.js'
 import { sourceOperations } from './sources.js'
 import { addCounts, queueSnapshot, sumCounts } from './stats.js'
 import { repairSubjects, sortBySubject } from './subjects.js'
-import { endpointsToPull, readyDueRetries, readyDueScheduled, surveyQueue } from './survey.js'
+import {
+  endpointsToPull,
+  readyDueRetries,
+  readyDueScheduled,
+  recallFarRetries,
+  surveyQueue,
+} from './survey.js'
 import { svixOperations } from './svix.js'
 import { countForTask, createTask, noteTaskFailure, runTaskStep, taskById } from './tasks.js'
 import { allowMail, concurrencyLimits, listTenants, putTenant, tenantByOwner } from './tenants.js'
@@ -74,6 +80,7 @@ const operations = {
     handBack,
     readyDueRetries,
     readyDueScheduled,
+    recallFarRetries,
     fanOutStep,
     formBatches,
     sortBySubject,
@@ -90,6 +97,7 @@ const operations = {
     deleteExpiredAudit,
     deleteForgottenEndpoints,
     deleteUnusedCopyLists,
+    eraseSomeResponses,
     ...sourceOperations.write,
     closeEndpoints,
     eraseEvents,

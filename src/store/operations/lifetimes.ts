@@ -33,8 +33,11 @@ const valueIn = (row: LifetimeRow) => Number(row.content)
 
 function inForce(declared: LifetimeRow[], byDefault: number, now: number): number {
   const running = declared.filter((row) => row.aliveUntil > now)
-  const applies = running.some((row) => row.appliesFrom <= now)
-  return applies ? Math.max(...running.map(valueIn)) : Math.max(byDefault, ...declared.map(valueIn))
+  const appliesFrom = Math.min(...running.map((row) => row.appliesFrom))
+  if (appliesFrom > now) return Math.max(byDefault, ...declared.map(valueIn))
+  // A process that ran beside the shorter value may only be restarting, so its own counts for a day more.
+  const isMissed = (row: LifetimeRow) => row.aliveUntil > appliesFrom && row.aliveUntil + NOTICE_MS > now
+  return Math.max(...declared.filter((row) => row.aliveUntil > now || isMissed(row)).map(valueIn))
 }
 
 const rowsOf = (topics: string[]) =>
@@ -81,8 +84,15 @@ export function* declareLifetimes(
     on conflict (topic, process) do update set alive_until = excluded.alive_until`)
 
   const declared = (topic: string) => [...own, ...others].filter((row) => row.topic === topic)
-  const longest = (topic: string) => declared(topic).reduce((a, b) => (valueIn(b) > valueIn(a) ? b : a))
-  const unneeded = others.filter((row) => row.aliveUntil < now - DAY && row !== longest(row.topic))
+  const longest = (topic: string) => Math.max(...declared(topic).map(valueIn))
+  // Of the stopped processes, the last to give each value is kept for a day, and the longest value for good.
+  const latest = new Map(
+    others.toSorted((a, b) => a.aliveUntil - b.aliveUntil).map((row) => [`${row.topic} ${row.content}`, row]),
+  )
+  const isNeeded = (row: LifetimeRow) =>
+    row === latest.get(`${row.topic} ${row.content}`) &&
+    (row.aliveUntil + NOTICE_MS > now || valueIn(row) === longest(row.topic))
+  const unneeded = others.filter((row) => row.aliveUntil < now && !isNeeded(row))
   if (unneeded.length > 0) {
     const keys = selectRows({ topic: 'text', process: 'bigint' }, unneeded)
     yield* execute(sql`delete from hookwell.declarations where (topic, process) in (${keys})`)

@@ -1,3 +1,4 @@
+import { HOUR } from '../../values/duration.js'
 import { SYSTEM, writeAuditEntries } from '../command.js'
 import { applyOutcomeWrites, currentTime, execute, firstRow, type Operation } from '../operation.js'
 import { outcomeWrites } from '../outcome-writes.js'
@@ -81,14 +82,15 @@ export function* recordOutcomes(outcomes: Outcome[]): Operation<Recorded> {
 
 /** Stores what the answer asks of the whole endpoint, in its row and in `endpoint`: to wait, or to send less. */
 function* obeyReceiver(endpoint: EndpointRow, outcome: Outcome, leader: QueueRow): Operation<Outcome> {
+  if (!outcome.batchTooLarge && !outcome.pauseMs) return outcome
+  const now = yield* currentTime()
   if (outcome.batchTooLarge) {
-    endpoint.batchBytes = Math.min(leader.bytes >> 1, endpoint.batchBytes ?? leader.bytes)
+    endpoint.batchBytes = leader.bytes >> 1
     yield* execute(
-      sql`update hookwell.endpoints set batch_bytes = ${endpoint.batchBytes} where seq = ${endpoint.seq}`,
+      sql`update hookwell.endpoints set batch_bytes = ${endpoint.batchBytes}, batch_bytes_until = ${now + HOUR} where seq = ${endpoint.seq}`,
     )
   }
   if (!outcome.pauseMs) return outcome
-  const now = yield* currentTime()
   const wasPaused = isPaused(endpoint, now)
   endpoint.pausedUntil = Math.max(now + outcome.pauseMs, wasPaused ? endpoint.pausedUntil : 0)
   yield* execute(

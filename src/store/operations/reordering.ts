@@ -30,8 +30,11 @@ export function* requestReordering(endpoints: number[]): Operation<void> {
   )
 }
 
-/** A condition on an endpoint's row. Attempts under way must end first, since a later event's may yet fail. */
-export const CAN_REORDER = sql`(reorder_from is not null and (ordered + order_by_subject = 0
+/**
+ * A condition on an endpoint's row. Attempts under way must end first, since a later event's may yet fail. So must
+ * an enabling, which walks the same rows.
+ */
+export const CAN_REORDER = sql`(reorder_from is not null and enabling = 0 and (ordered + order_by_subject = 0
   or (select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq limit 1) is null))`
 
 /** Takes one step. Returns false if there was none to take, or if it must wait for attempts to end. */

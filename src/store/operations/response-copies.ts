@@ -15,7 +15,9 @@ import { amongDeliveries } from './queue-rows.js'
 export const ERASED_RESPONSE = 'EXPUNGED'
 
 /** A list may name a thousand events. */
-const LISTS_PER_STEP = 50
+const LISTS_PER_STEP = 10
+const LISTS_PER_SWEEP = 50
+const RESPONSES_PER_STEP = 200
 
 export interface Copies {
   endpoint: number
@@ -35,6 +37,9 @@ export interface LoggedResponse extends DeliveryKey {
 const momentOf = ({ endpoint, startedAt }: Pick<Copies, 'endpoint' | 'startedAt'>) =>
   `${endpoint} ${startedAt}`
 
+const momentsOf = (attempts: Omit<Copies, 'holders'>[]) =>
+  selectRows({ startedAt: 'bigint', endpoint: 'bigint' }, attempts)
+
 /** The caller holds the endpoints' locks. */
 export function* noteCopies(copies: Copies[]): Operation<void> {
   if (copies.length === 0) return
@@ -49,28 +54,38 @@ export function* noteCopies(copies: Copies[]): Operation<void> {
 }
 
 /** The responses that are still in the log, of the deliveries that meet a condition. */
-export function* responsesWhere(condition: Sql): Operation<LoggedResponse[]> {
+export function* responsesWhere(
+  condition: Sql,
+  { limit = Number.MAX_SAFE_INTEGER, withEmpty = false } = {},
+): Operation<LoggedResponse[]> {
+  const blank = withEmpty ? ERASED_RESPONSE : ''
   const earlier = yield* rows<LoggedResponse>(
-    sql`select event_id, endpoint, number, started_at, response from hookwell.attempts where ${condition}`,
+    sql`select event_id, endpoint, number, started_at, response from hookwell.attempts
+    where ${condition} and response not in (${blank},  ${ERASED_RESPONSE}) limit ${limit}`,
   )
   const finished = yield* rows<DeliveryKey & { number: number; lastAttempt: string }>(sql`
     select event_id, endpoint, attempts as number, last_attempt from hookwell.finished
-    where ${condition} and last_attempt is not null`)
+    where ${condition} and last_attempt not like ${`%,"${blank}"]`} and last_attempt not like ${`%,"${ERASED_RESPONSE}"]`} limit ${limit}`)
   const last = finished.map(({ lastAttempt, ...key }) => {
     const packed = unpackAttempt(lastAttempt)
     return { ...key, startedAt: packed.startedAt, response: packed.response, packed }
   })
-  return [...earlier, ...last].filter(({ response }) => response !== '' && response !== ERASED_RESPONSE)
+  return [...earlier, ...last].slice(0, limit)
+}
+
+/** One step of erasing the responses to these events, and their copies. Returns whether there may be more. */
+export function* eraseSomeResponses(ids: string[]): Operation<boolean> {
+  const found = yield* responsesWhere(sql`event_id ${among(ids)}`, { limit: RESPONSES_PER_STEP })
+  if (found.length === 0) return false
+  const listed = yield* rows<Omit<Copies, 'holders'>>(sql`
+    select started_at, endpoint from hookwell.response_copies where (started_at, endpoint) in (${momentsOf(found)})`)
+  const later = new Set(listed.slice(LISTS_PER_STEP).map(momentOf))
+  yield* eraseResponses(found.filter((each) => !later.has(momentOf(each))))
+  return later.size > 0 || found.length === RESPONSES_PER_STEP
 }
 
 /** Erases these responses from the log, and every copy of them. */
 export function* eraseResponses(responses: LoggedResponse[]): Operation<void> {
-  yield* overwrite(responses)
-  yield* eraseCopies(responses)
-}
-
-/** Erases every copy of these responses. The caller deletes or erases the responses themselves. */
-export function* eraseCopies(responses: LoggedResponse[]): Operation<void> {
   if (responses.length === 0) return
   const texts = new Map<string, string[]>()
   for (const each of responses)
@@ -92,9 +107,9 @@ export function* eraseCopies(responses: LoggedResponse[]): Operation<void> {
     yield* execute(sql`update hookwell.endpoints set last_error = ${erased} where seq = ${seq}`)
   }
 
-  const moments = selectRows({ startedAt: 'bigint', endpoint: 'bigint' }, responses)
+  yield* overwrite(responses)
   const listed = yield* rows<{ endpoint: number; holders: string }>(
-    sql`select endpoint, holders from hookwell.response_copies where (started_at, endpoint) in (${moments})`,
+    sql`select endpoint, holders from hookwell.response_copies where (started_at, endpoint) in (${momentsOf(responses)})`,
   )
   for (const { endpoint, holders } of listed) {
     const ids = holders.split('\n')
@@ -142,13 +157,15 @@ function* overwrite(responses: LoggedResponse[]): Operation<void> {
 export function* deleteUnusedCopyLists(retentionMs: number, from: number): Operation<number | undefined> {
   const page = yield* rows<Omit<Copies, 'holders'> & { holders: string }>(sql`
     select * from hookwell.response_copies where started_at >= ${from} and started_at < ${(yield* currentTime()) - retentionMs}
-    order by started_at, endpoint limit ${LISTS_PER_STEP}`)
+    order by started_at, endpoint limit ${LISTS_PER_SWEEP}`)
   if (page.length === 0) return undefined
   const ids = page.flatMap(({ holders }) => holders.split('\n'))
   const stored = new Set(yield* column<string>(sql`select id from hookwell.events where id ${among(ids)}`))
   const unused = page.filter(({ holders }) => !holders.split('\n').some((id) => stored.has(id)))
-  const moments = selectRows({ startedAt: 'bigint', endpoint: 'bigint' }, unused)
-  yield* execute(sql`delete from hookwell.response_copies where (started_at, endpoint) in (${moments})`)
-  const last = page[LISTS_PER_STEP - 1]
+
+  yield* execute(
+    sql`delete from hookwell.response_copies where (started_at, endpoint) in (${momentsOf(unused)})`,
+  )
+  const last = page[LISTS_PER_SWEEP - 1]
   return last && last.startedAt + 1
 }

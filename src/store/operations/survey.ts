@@ -1,9 +1,9 @@
-import { MINUTE } from '../../values/duration.js'
+import { DAY, MINUTE } from '../../values/duration.js'
 import type { DeliveryKey } from '../../values/ids.js'
 import type { Owner } from '../../values/owner.js'
 import { column, currentTime, execute, firstRow, type Operation, rows } from '../operation.js'
 import { firstRetryPosition, QueueState } from '../queue-state.js'
-import { allOf, among, byDialect, literal, locking, type Sql, sql } from '../sql.js'
+import { among, byDialect, literal, locking, type Sql, sql } from '../sql.js'
 import { isOpenToClaims } from './endpoint-rows.js'
 import { ownersToFanOut } from './fan-out.js'
 import {
@@ -59,6 +59,13 @@ const HAS_WORK = sql`(${firstPosition(UNSORTED)} is not null or coalesce(
 // Spelt as the partial indexes spell it, and so that SQLite cannot prefer the index on state.
 const dueIn = (state: Sql, now: number) => sql`hookwell.queue where state + 0 = ${state} and due_at <= ${now}`
 
+const ownRetriesDue = (endpoint: Sql, now: number) =>
+  sql`hookwell.queue where state = ${WAITING} and endpoint = ${endpoint} and due_at + 0 <= ${now}`
+
+/** A condition on a task's row: it is running, and is not waiting after a failed step. */
+export const mayStep = (now: number) =>
+  sql`finished_at is null and (failures = 0 or stepped_at not between ${now + 1} and ${now + MINUTE})`
+
 /** The poll that guarantees progress. It writes nothing. */
 export function* surveyQueue(cursor: number): Operation<Survey> {
   const now = yield* currentTime()
@@ -98,7 +105,7 @@ export function* surveyQueue(cursor: number): Operation<Survey> {
       found?.task === null
         ? []
         : yield* column<string>(sql`
-      select id from hookwell.tasks where finished_at is null and (failures = 0 or stepped_at not between ${now + 1} and ${now + MINUTE})
+      select id from hookwell.tasks where ${mayStep(now)}
       order by stepped_at limit ${JOBS_PER_SURVEY}`),
     limitsVersion: found?.limits ?? null,
   }
@@ -117,7 +124,7 @@ export function* endpointsToPull(endpoints: number[]): Operation<number[]> {
   return yield* column<number>(sql`
     select seq from hookwell.endpoints where seq ${among(endpoints)} and (coalesce(disabled_at, deleted_at) is not null
       or (reorder_from is null and ${HAS_WORK} and not ${isFull}) or ${CAN_REORDER}
-      or (select 1 from ${dueIn(WAITING, now)} and endpoint + 0 = seq limit 1) is not null
+      or (select 1 from ${ownRetriesDue(sql`seq`, now)} limit 1) is not null
       or (select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq and ${leaseHasEnded(now)} limit 1) is not null)`)
 }
 
@@ -125,11 +132,29 @@ export function* endpointsToPull(endpoints: number[]): Operation<number[]> {
 
 /** Makes retries whose time has come ready, in their old place in line. Returns the endpoint of each. */
 export function* readyDueRetries(only?: number): Operation<number[]> {
+  const now = yield* currentTime()
+  const oldestFirst =
+    only === undefined
+      ? sql`${dueIn(WAITING, now)} order by due_at`
+      : sql`${ownRetriesDue(sql`${only}`, now)} order by position`
   const due = yield* rows<DeliveryKey>(sql`
-    select event_id, endpoint from ${dueIn(WAITING, yield* currentTime())} and ${allOf(only !== undefined && sql`endpoint + 0 = ${only}`)}
-    order by due_at limit ${STEP_ROWS} ${locking('for update skip locked')}`)
+    select event_id, endpoint from ${oldestFirst} limit ${STEP_ROWS} ${locking('for update skip locked')}`)
   yield* execute(sql`update hookwell.queue set state = ${READY} where ${amongDeliveries(due)}`)
   return due.map((row) => row.endpoint)
+}
+
+/** A schedule's longest wait, with its jitter. */
+const LONGEST_WAIT_MS = 34 * DAY
+
+/** A retry that is further off than any wait was set by a clock that has since been put back. Makes some of them due. */
+export function* recallFarRetries(): Operation<boolean> {
+  const now = yield* currentTime()
+  const far = yield* rows<DeliveryKey>(sql`
+    select event_id, endpoint from hookwell.queue where state + 0 = ${WAITING} and due_at > ${now + LONGEST_WAIT_MS}
+    order by due_at limit ${STEP_ROWS} ${locking('for update skip locked')}`)
+  if (far.length > 0)
+    yield* execute(sql`update hookwell.queue set due_at = ${now} where ${amongDeliveries(far)}`)
+  return far.length === STEP_ROWS
 }
 
 /** Puts scheduled deliveries whose time has come at the back of the line. Returns the endpoint of each. */

@@ -3,7 +3,7 @@ import type { Owner } from '../../values/owner.js'
 import { type Actor, type Done, done } from '../command.js'
 import { lockName, type Operation, rows } from '../operation.js'
 import { allOf, sql } from '../sql.js'
-import { ownerBehindName, ownerOfAlias } from './aliases.js'
+import { ownerOfAlias, tenantNamed } from './aliases.js'
 import {
   applicationByName,
   applicationNamesVersion,
@@ -90,7 +90,7 @@ export const svixOperations = {
     applicationByName,
     applicationNamesVersion,
     ownerOfAlias,
-    ownerBehindName,
+    tenantNamed,
     endpointByName,
     namedEndpointsBySeq,
     messageByName,

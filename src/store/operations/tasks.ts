@@ -27,12 +27,15 @@ import { type EndpointRow, lockEndpoints } from './endpoint-rows.js'
 import { storedWithin } from './event-queries.js'
 import { ANY_STATE, amongDeliveries, type QueueRow, SCHEDULED, STEP_ROWS } from './queue-rows.js'
 import { hasten, type ReplayStep, replayRange, requeue } from './redelivery.js'
+import { mayStep } from './survey.js'
 
 // A task is bulk work that goes on in steps. Each step saves its progress in the transaction that does its
 // work, so any worker can take the next one, and after a crash nothing is done twice.
 
 const MAX_RUNNING_FOR_TENANT = 5
 const RETRY_WAITS_MS = [250, 500, 1000, 2000, 4000]
+/** For a fault that can clear by itself, such as a lock that is held: about ten minutes. */
+const TRIES_IN_AN_OUTAGE = 150
 
 export interface BulkInput extends DeliverySelection {
   kind: 'redeliver' | 'dismiss'
@@ -154,15 +157,15 @@ interface Stepped {
   endpoints: number[]
 }
 
-const runningTask = (id: string) =>
+const runningTask = (id: string, now: number) =>
   firstRow<TaskRow>(
-    sql`select * from hookwell.tasks where id = ${id} and finished_at is null ${locking('for update skip locked')}`,
+    sql`select * from hookwell.tasks where id = ${id} and ${mayStep(now)} ${locking('for update skip locked')}`,
   )
 
 /** Takes one step of a task. Returns undefined if it has ended, or if another worker is at it. */
 export function* runTaskStep(id: string): Operation<{ endpoints: number[] } | undefined> {
   const now = yield* currentTime()
-  const task = yield* runningTask(id)
+  const task = yield* runningTask(id, now)
   if (!task) return undefined
   const input: TaskInput & { actor: Actor } = JSON.parse(task.input)
   const progress: Progress | null = JSON.parse(task.progress ?? 'null')
@@ -186,11 +189,13 @@ export function* runTaskStep(id: string): Operation<{ endpoints: number[] } | un
 }
 
 /** Shows why a step failed. The task waits before it tries again, and fails for good when the waits run out. */
-export function* noteTaskFailure(id: string, error: string): Operation<void> {
+export function* noteTaskFailure(id: string, error: string, mayPass: boolean): Operation<void> {
   const now = yield* currentTime()
-  const task = yield* runningTask(id)
+  const task = yield* runningTask(id, now)
   if (!task) return
-  const waitMs = RETRY_WAITS_MS[task.failures]
+  const waitMs =
+    RETRY_WAITS_MS[task.failures] ??
+    (mayPass && task.failures < TRIES_IN_AN_OUTAGE ? RETRY_WAITS_MS.at(-1) : undefined)
   yield* execute(sql`
     update hookwell.tasks set error = ${storableText(error, 1000)}, failures = failures + 1,
       stepped_at = ${now + (waitMs ?? 0)}, finished_at = ${waitMs === undefined ? now : null}

@@ -10,10 +10,10 @@ import {
   subscriberOf,
   subscribes,
 } from '../fan-out-rules.js'
-import { ownerBehind } from '../operations/aliases.js'
+import { type AliasRow, aliasOfGiven, tenantBehind } from '../operations/aliases.js'
 import { QueueState } from '../queue-state.js'
 import type { Insertion, NewEvent } from '../records.js'
-import { forSqlite } from '../sql.js'
+import { literal, render } from '../sql.js'
 
 export type InsertEvents = (events: NewEvent[], now: number) => Insertion
 
@@ -51,20 +51,19 @@ export function prepareInsertEvents(db: Database): InsertEvents {
     values (?, ?, ?, ?, ?, ?, ?)`)
   const defer = db.prepare('insert into hookwell_fan_out (owner, event_id, last_endpoint) values (?, ?, ?)')
 
-  const aliased = db
-    .prepare<[Owner], Owner | null>(
-      forSqlite(`select ${ownerBehind('given.owner')} from (select ? as owner) as given`),
-    )
-    .pluck()
+  const alias = db
+    .prepare<[Owner], AliasRow>(render(aliasOfGiven(literal('?')), 'sqlite').text)
+    .safeIntegers(false)
   const keyScope = db
     .prepare<[Owner], string>('select key_scope from hookwell_sources where owner = ?')
     .pluck()
 
   /** Whose an event is stored as, and what follows its key. Undefined if its source has been deleted. */
-  function homeOf(named: Owner): Home | undefined {
-    if (!canBeDeleted(named)) return { owner: aliased.get(named) ?? named, keyScope: '' }
-    const scope = keyScope.get(named)
-    return scope === undefined ? undefined : { owner: named, keyScope: scope }
+  function homeOf({ owner, byName }: NewEvent): Home | undefined {
+    if (!canBeDeleted(owner))
+      return { owner: byName ? tenantBehind(owner, alias.get(owner)) : owner, keyScope: '' }
+    const scope = keyScope.get(owner)
+    return scope === undefined ? undefined : { owner, keyScope: scope }
   }
 
   /** An owner's deliveries are deferred if it has many endpoints, or if earlier ones are, so that order holds. */
@@ -85,13 +84,12 @@ export function prepareInsertEvents(db: Database): InsertEvents {
     }
     const ready = new Set<number>()
     const audiences = new Map<Owner, Audience>()
-    const homes = new Map(
-      [...new Set(events.map(({ owner }) => owner))].map((named) => [named, homeOf(named)]),
-    )
-
+    const homes = new Map<string, Home | undefined>()
     for (const event of events) {
       const { id, account = null, metadata, body } = event
-      const home = homes.get(event.owner)
+      const named = event.byName ? `named ${event.owner}` : event.owner
+      const home = homes.get(named) ?? homeOf(event)
+      homes.set(named, home)
       if (!home) {
         insertion.orphans.push(id)
         continue

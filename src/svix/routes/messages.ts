@@ -90,6 +90,7 @@ export const messageRoutes = [
   route('DELETE', '/app/:app/msg/:msg/content', async (call) => {
     const event = await findMessage(call, (await findApplication(call)).owner)
     await call.context.store.eraseEventBody(call.context.actor, event.id)
+    while (await call.context.store.eraseSomeResponses([event.id]));
     return NO_CONTENT
   }),
 ]

@@ -1,11 +1,14 @@
 import { FAN_OUT_AT_ONCE, FEW_ENDPOINTS } from '../../fan-out-rules.js'
-import { ownerBehind } from '../../operations/aliases.js'
+import { AMBIGUOUS_TENANT_MESSAGE, AMBIGUOUS_TENANT_STATE } from '../../faults.js'
+import { aliasOf } from '../../operations/aliases.js'
 import { QueueState } from '../../queue-state.js'
 import { INDEX_PLANS } from './support.js'
 
 const { ready, scheduled, unsorted } = QueueState
 
-const STORED_OWNER = `coalesce(${ownerBehind('input.owner')}, input.owner)`
+const STORED_OWNER = `coalesce(case when input."byName" then (
+      select case when ambiguous then hookwell.refuse_ambiguous_tenant() else found.owner end
+      from (${aliasOf('input.owner')}) as found) end, input.owner)`
 const STORED_KEY = `input.key || coalesce(key_scopes ->> input.owner, '')`
 
 /** The twin of `sqlite/insert-events.ts`. It repeats the rules of `fan-out-rules.ts`. */
@@ -20,6 +23,11 @@ begin
     end if;
   end loop;
   return false;
+end $$;
+
+create or replace function hookwell.refuse_ambiguous_tenant() returns text language plpgsql as $$
+begin
+  raise exception using errcode = '${AMBIGUOUS_TENANT_STATE}', message = '${AMBIGUOUS_TENANT_MESSAGE}';
 end $$;
 
 -- A publish only inserts, so a caller's long transaction holds no row that anyone else needs.
@@ -63,7 +71,8 @@ begin
       "dataOffset", "testEndpoint", account, metadata, start, length, ordinality
     from rows from (json_to_recordset(batch) as (
       id text, owner text, type text, key text, subject text, "occurredAt" bigint, "contentType" text, headers text,
-      "dataOffset" integer, "testEndpoint" bigint, account text, metadata json, start integer, length integer
+      "dataOffset" integer, "testEndpoint" bigint, account text, metadata json, start integer, length integer,
+      "byName" boolean
     )) with ordinality as input
     where orphans is null or id <> all(orphans)
   ), stored as (
@@ -118,7 +127,7 @@ begin
   if repeated <> '{}' then
     select json_object_agg(input.id, earlier.id), array_agg(earlier.id) filter (where earlier.type <> input.type)
     into duplicates, retyped
-    from json_to_recordset(batch) as input (id text, owner text, key text, type text)
+    from json_to_recordset(batch) as input (id text, owner text, key text, type text, "byName" boolean)
     left join lateral (
       select id, type from hookwell.events where key = ${STORED_KEY} and owner = ${STORED_OWNER} offset 0) as earlier on true
     where input.id = any(repeated);

@@ -88,6 +88,7 @@ begin
   return coalesce(hookwell.insert_events(${FORMAT}, json_build_array(json_build_object(
     'id', id,
     'owner', 'tenant:' || hookwell.checked_line('tenant', tenant, true),
+    'byName', true,
     'type', type,
     'key', hookwell.checked_line('key', key, false),
     'subject', hookwell.checked_line('subject', given ->> 'subject', true),

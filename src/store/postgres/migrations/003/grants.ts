@@ -22,7 +22,7 @@ begin
     if held.publishes then
       execute format('grant select (scope, alias, owner) on hookwell.aliases to %I', held.role);
       execute format('grant select (owner) on hookwell.tenants to %I', held.role);
-    end if;
+      end if;
   end loop;
 end $$;
 `

@@ -1,13 +1,15 @@
 export const delivering = `
 alter table hookwell_endpoints add column paused_until integer not null default 0;
 alter table hookwell_endpoints add column batch_bytes integer;
+alter table hookwell_endpoints add column batch_bytes_until integer not null default 0;
 alter table hookwell_endpoints add column reorder_from text;
 alter table hookwell_endpoints add column commanded_at integer not null default 0;
 alter table hookwell_endpoints add column enabling integer not null default 0;
 create index hookwell_endpoints_reordering on hookwell_endpoints (seq) where reorder_from is not null;
 
 -- Format 2 left batches and retries out of line when an endpoint's order changed.
-update hookwell_endpoints set reorder_from = '0 0' where order_by_subject = 1 and deleted_at is null;
+update hookwell_endpoints set reorder_from = '0 0' where order_by_subject = 1 and deleted_at is null
+  and exists (select 1 from hookwell_queue where state in (0, 1, 2, 3, 4) and endpoint = seq and order_key is null);
 
 alter table hookwell_sources add column key_scope text not null default '';
 
