@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import type { Attempt } from '../attempts/schemas.js'
 import { type Context, ownerInScope } from '../context.js'
-import { maySeeCode, shownUrl } from '../endpoints/permissions.js'
+import { maySeeCode, shownResponse, shownUrl } from '../endpoints/permissions.js'
 import { findEndpoint } from '../endpoints/stored-endpoint.js'
 import { HookwellError, invalidInput, notFound } from '../errors.js'
 import { findEvent } from '../events/queries.js'
@@ -149,7 +149,11 @@ export function createDeliveries(context: Context) {
     const { delivery, attempts } = await find(id)
     const endpoint = maySeeCode(actor) ? undefined : await store.endpointById(delivery.endpointId)
     const own = JSON.parse(endpoint?.settings ?? '{}')
-    const shown = attempts.map((attempt) => ({ ...attempt, url: shownUrl(actor, own, attempt.url) }))
+    const shown = attempts.map((attempt) => ({
+      ...attempt,
+      url: shownUrl(actor, own, attempt.url),
+      response: shownResponse(actor, attempt),
+    }))
     return { ...describeDelivery(context, delivery), attempts: shown.map(describeAttempt) }
   }
 

@@ -1,6 +1,7 @@
 import type { Context } from '../context.js'
 import { publicKeyOf } from '../signatures/signer.js'
 import { type EndpointRow, lastUpdateTime } from '../store/operations/endpoint-rows.js'
+import { withoutScriptError } from '../store/records.js'
 import { DAY, formatDuration, isoTime, isoTimeOrNull } from '../values/duration.js'
 import { timeOfId } from '../values/ids.js'
 import { ownerFields } from '../values/owner.js'
@@ -17,6 +18,7 @@ export function describeEndpoint(context: Context, row: EndpointRow): Endpoint {
   const { tls, oauth } = settings
   const isHandler = row.kind === 'handler'
   const signatures = row.kind === 'url' ? settings.signatures : []
+  const lastError = JSON.parse(row.lastError ?? 'null')
   return {
     id: row.id,
     ...ownerFields(row.owner),
@@ -67,7 +69,8 @@ export function describeEndpoint(context: Context, row: EndpointRow): Endpoint {
     disabledReason: row.disabledReason,
     disabledAt: isoTimeOrNull(row.disabledAt),
     failingSince: isoTimeOrNull(row.failingSince),
-    lastError: JSON.parse(row.lastError ?? 'null'),
+    // Release 0.2 stored a script's error here, and the mail about a disabling quotes this.
+    lastError: lastError && { ...lastError, response: withoutScriptError(lastError) },
     createdAt: isoTime(timeOfId(row.id)),
     updatedAt: isoTime(lastUpdateTime(row)),
   }

@@ -1,5 +1,6 @@
 import { forbidden } from '../errors.js'
 import type { Actor, PortalFeature } from '../store/command.js'
+import { type AttemptRecord, withoutScriptError } from '../store/records.js'
 import { KINDS } from './kinds/index.js'
 import { type OwnSettings, requestUrl } from './stored-endpoint.js'
 
@@ -33,6 +34,9 @@ export function shownUrl(
   if (url === null || !(own.transform || own.hadTransform) || maySeeCode(actor)) return url
   return url === requestUrl(own.url).href ? url : `${new URL(url).origin}/***`
 }
+
+export const shownResponse = (actor: Actor, attempt: Pick<AttemptRecord, 'error' | 'response'>) =>
+  maySeeCode(actor) ? attempt.response : withoutScriptError(attempt)
 
 export function requireFeature(actor: Actor, feature: PortalFeature, field?: string): void {
   if (!hasFeature(actor, feature))

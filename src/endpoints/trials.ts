@@ -23,7 +23,7 @@ import { isSource } from '../values/owner.js'
 import { reservedHeaders, trustOf } from './connection.js'
 import { KINDS } from './kinds/index.js'
 import { urlKind } from './kinds/url.js'
-import { maySeeCode, requireFields, shownUrl } from './permissions.js'
+import { maySeeCode, requireFields, shownResponse, shownUrl } from './permissions.js'
 import { type Preview, previewInput, type TestResult, testInput } from './schemas.js'
 import { effectiveSettings, findEndpoint, requestUrl, secretsOf } from './stored-endpoint.js'
 
@@ -94,6 +94,7 @@ async function sendNow(context: Context, row: EndpointRow, event: NewEvent): Pro
       attempt: {
         ...result.record,
         url,
+        response: shownResponse(context.actor, result.record),
         number: 1,
         startedAt: isoTime(result.record.startedAt),
         manual: true,
@@ -175,12 +176,15 @@ export function createEndpointTrials(context: Context) {
         : []
       const result = await pipeline<RequestAttempt>(steps, async () => ({ kind: 'not_tried' }))(request)
       if (result.kind === 'filtered') return { matches: false, reason: 'cancelled' }
-      if (result.kind === 'tried') return { matches: true, error: result.record.response }
+      if (result.kind === 'tried') return { matches: true, error: shownResponse(actor, result.record) }
       try {
         if (!request.atOwnOrigin)
           parseEndpointUrl(request.url.href, context.settings.addresses[trustOf(row.owner)])
       } catch (error) {
-        return { matches: true, error: messageOf(error) }
+        return {
+          matches: true,
+          error: shownResponse(actor, { error: 'transform_error', response: messageOf(error) }),
+        }
       }
       // What a script makes may hold its secrets, so it is shown only to those who may read the script.
       if (transform && !maySeeCode(actor)) return { matches: true }

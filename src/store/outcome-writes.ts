@@ -1,7 +1,7 @@
 import { isoTime } from '../values/duration.js'
 import type { DeliveryKey } from '../values/ids.js'
 import { storableText } from '../values/text.js'
-import type { AttemptRecord, FailedReason, Outcome } from './records.js'
+import { type AttemptRecord, type FailedReason, type Outcome, withoutScriptError } from './records.js'
 
 // The rules of what an outcome changes live here. Each database only applies the result.
 
@@ -144,8 +144,15 @@ function addToHealth(
 /** A failed attempt as an endpoint's `lastError` and a system event quote it. */
 export type ErrorSummary = ReturnType<typeof summarise>
 
-export function summarise({ startedAt, error, statusCode, response }: AttemptRecord) {
-  return { at: isoTime(startedAt), error, statusCode, response: storableText(response, 500) }
+export function summarise(attempt: AttemptRecord) {
+  const { startedAt, error, statusCode } = attempt
+  // A system event has one body for all its readers.
+  return {
+    at: isoTime(startedAt),
+    error,
+    statusCode,
+    response: storableText(withoutScriptError(attempt), 500),
+  }
 }
 
 /**

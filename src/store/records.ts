@@ -7,6 +7,8 @@ export interface EventMetadata {
   deliverAt?: number
   /** A provider's sub-type, such as `opened`. Patterns also match `<type>.<action>`. */
   action?: string
+  /** For a provider that sends batches: whether the body was cut out of one, or is a whole request's. */
+  isItem?: boolean
   /** When the key stops marking duplicates, for senders whose distinct events can have one body. */
   keyExpiresAt?: number
   /** The W3C trace context of the call that stored the event. */
@@ -64,6 +66,13 @@ export interface Insertion {
   /** The events that were not stored, because their source has been deleted. */
   orphans: string[]
 }
+
+/** What a script throws can quote its secrets, so all but those who may read the script get this instead. */
+const SCRIPT_ERROR_WITHHELD =
+  "The transformation failed. Those who may read its code can see why in the delivery's attempts."
+
+export const withoutScriptError = ({ error, response }: Pick<AttemptRecord, 'error' | 'response'>) =>
+  error === 'transform_error' ? SCRIPT_ERROR_WITHHELD : response
 
 export const ATTEMPT_ERRORS = [
   'timeout',
