@@ -21,12 +21,18 @@ const STORED_DEFAULTS = JSON.stringify(
   parseInput(tenantInput, { endpointDefaults: SVIX_DEFAULTS }).endpointDefaults,
 )
 
-export const applicationInput = z.object({
+export const applicationFields = z.object({
   name: line(256),
   uid: uidField.nullish(),
   metadata: metadataField.optional(),
 })
-type ApplicationInput = z.output<typeof applicationInput>
+type ApplicationInput = z.output<typeof applicationFields>
+
+/** Accepting a limit that is never applied would let a receiver be flooded without a word. */
+const noRate = z
+  .null('is not supported on an application; set throttleRate on each of its endpoints')
+  .optional()
+export const applicationInput = applicationFields.extend({ throttleRate: noRate, rateLimit: noRate })
 
 export const storedMetadata = (metadata: object = {}) =>
   Object.keys(metadata).length > 0 ? JSON.stringify(metadata) : null

@@ -8,7 +8,7 @@ import type { NamedEndpoint } from '../../store/operations/named-endpoints.js'
 import { eventType, parseInput } from '../../values/input.js'
 import {
   applicationContent,
-  applicationInput,
+  applicationFields,
   createApplication,
   findApplication,
   newApplication,
@@ -126,7 +126,8 @@ export const importRoutes = [
   importRoute('/app/:app', async (call) => {
     const { store, actor } = call.context
     const id = param(call, 'app')
-    const input = parseInput(applicationInput, call.body)
+    // An application's rate limit must not stop its import. The importer reports that it was left out.
+    const input = parseInput(applicationFields, call.body)
     const existing = await store.applicationByName(id)
     if (existing && existing.publicId !== id) throw nameTaken(id)
     const { outcome } = existing
