@@ -22,7 +22,7 @@ const PROBE_METHODS = ['GET', 'OPTIONS']
 export function createApp(hooks: Hookwell, basePath: string): Hono<AppEnv> {
   const engine = engineOf(hooks)
   const { context, worker } = engine
-  const { settings, store } = context
+  const { settings } = context
   const authenticate = createAuthenticator(context)
   const metrics = createMetrics(context)
   const root = new Hono<AppEnv>({ strict: false })
@@ -30,7 +30,7 @@ export function createApp(hooks: Hookwell, basePath: string): Hono<AppEnv> {
   root.onError(createErrorResponder(context.errors))
   root.notFound(() => problemResponse(404, 'not_found', 'There is no such route. /openapi.json lists them.'))
 
-  const checkDatabase = createDatabaseCheck(store)
+  const checkDatabase = createDatabaseCheck(context)
   app.on(PROBE_METHODS, '/healthz', () => json({ status: 'ok' }))
   app.on(PROBE_METHODS, '/readyz', async () => {
     const fault = await checkDatabase()

@@ -41,4 +41,8 @@ export const isContentFault = (error: unknown) =>
 /** Whether PostgreSQL rolled a write back because another transaction was in its way. */
 export const isLockFault = (error: unknown) => ['40P01', '55P03'].includes(driverCode(error))
 
+/** A quota or a limit on a file's size reaches SQLite as a failed write. */
+export const isDiskFull = (error: unknown) =>
+  ['SQLITE_FULL', 'SQLITE_IOERR_WRITE', '53100'].includes(driverCode(error))
+
 export const lacksPrivilege = (error: unknown) => driverCode(error) === INSUFFICIENT_PRIVILEGE

@@ -2,7 +2,7 @@ import { inBackground } from '../background.js'
 import { HookwellError } from '../errors.js'
 import { nameOf, type Owner } from '../values/owner.js'
 import type { Driver } from './contract.js'
-import { isContentFault, isLockFault, storeClosed } from './faults.js'
+import { isContentFault, isDiskFull, isLockFault, storeClosed } from './faults.js'
 import type { Insertion, NewEvent } from './records.js'
 
 const MIB = 1024 * 1024
@@ -17,6 +17,9 @@ const BUFFER_EVENTS = 20_000
 const BUFFER_BYTES = 64 * MIB
 /** The pauses before a write whose key is held tries again: about five seconds in all. */
 const HELD_KEY_PAUSES_MS = [10, 40, 150, 300, 500, 1000, 1000, 1000, 1000]
+
+/** A full disk is forgotten after this long, since a process that is not ready gets no writes to show otherwise. */
+const DISK_FULL_MS = 30_000
 
 /** One caller's events, which are stored together or not at all. */
 interface Unit {
@@ -36,6 +39,8 @@ export class GroupCommit {
   #bufferedEvents = 0
   #bufferedBytes = 0
   #onDrained: (() => void) | undefined
+  /** The latest write that did not fit on the disk, until one as large does. */
+  #didNotFit: { bytes: number; at: number } | undefined
 
   constructor(
     private readonly store: Pick<Driver, 'insertEvents'>,
@@ -54,6 +59,10 @@ export class GroupCommit {
       this.#waiting.push({ events, bytes, pauses: 0, resolve, reject })
       if (!this.#scheduled || this.#waiting.length >= ENOUGH_WRITES) inBackground(() => this.#schedule())
     })
+  }
+
+  get isDiskFull(): boolean {
+    return this.#didNotFit !== undefined && performance.now() - this.#didNotFit.at < DISK_FULL_MS
   }
 
   /** Refuses new writes, and waits for those that were accepted. */
@@ -108,6 +117,8 @@ export class GroupCommit {
     try {
       const events = group.flatMap((unit) => unit.events)
       const insertion = await this.store.insertEvents(events, { retrying })
+      if (this.#didNotFit && insertion.duplicates.size === 0 && bytesOf(group) >= this.#didNotFit.bytes)
+        this.#didNotFit = undefined
       this.onStored(insertion)
       // After the dispatcher's turn, so that its claim is under way while the answers are written.
       setImmediate(() => {
@@ -122,6 +133,7 @@ export class GroupCommit {
         }
       })
     } catch (error) {
+      if (isDiskFull(error)) this.#didNotFit = { bytes: bytesOf(group), at: performance.now() }
       if (this.#retry(group, error)) return
       for (const unit of group) unit.reject(isLockFault(error) ? keyHeld(error) : error)
     }
@@ -149,6 +161,8 @@ export class GroupCommit {
     return pause !== undefined
   }
 }
+
+const bytesOf = (group: Unit[]) => group.reduce((sum, unit) => sum + unit.bytes, 0)
 
 function keyHeld(cause: unknown): HookwellError {
   const message = 'A transaction that is still open holds this key, or a lock on the tables. Try again.'

@@ -39,13 +39,18 @@ test.skipIf(!hasPrlimit)(
     expect((await api('GET', '/v1/events')).body.data).toHaveLength(acknowledged.length)
 
     const readiness = async () => (await api('GET', '/readyz')).status
-    limitFiles(4096)
-    await expect.poll(readiness, soon).toBe(503)
+    expectUnavailable(await postNext())
+    expect(await readiness()).toBe(503)
 
     limitFiles('unlimited')
-    await expect.poll(readiness, soon).toBe(200)
     const retried = await postNext()
     expect(retried.status).toBe(202)
+    await expect.poll(readiness, soon).toBe(200)
+
+    limitFiles(4096)
+    await expect.poll(readiness, soon).toBe(503)
+    limitFiles('unlimited')
+    await expect.poll(readiness, soon).toBe(200)
     acknowledged.push(retried.body.id)
     await expect.poll(() => new Set(receiver.ids()), soon).toEqual(new Set(acknowledged))
     await server.stop()
