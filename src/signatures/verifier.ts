@@ -15,6 +15,7 @@ export interface Verifier
     | 'typeInBody'
     | 'hashedHeaders'
     | 'hashesWholeRequest'
+    | 'itemsField'
     | 'attemptHeader'
     | 'emptyRejections'
   > {
@@ -44,6 +45,7 @@ export function verifierFor(setup: Setup): Verifier {
     typeInBody,
     hashedHeaders,
     hashesWholeRequest: provider.hashesWholeRequest,
+    itemsField: provider.itemsField,
     hashLifetime: provider.hashLifetime ?? retryPeriods[setup.name] ?? defaultRetryPeriod,
     attemptHeader: provider.attemptHeader,
     emptyRejections: provider.emptyRejections,

@@ -40,6 +40,8 @@ export interface CompiledSource {
   maxBytes: number
   /** A number is how many milliseconds a hashed key lasts. */
   dedupe: boolean | number
+  /** An `idField` of the user's may name an order and not an event, so the type is part of the key. */
+  keyHasType: boolean
   allowIps: Networks | undefined
   /** Throws if the provider cannot use these secrets. */
   forAccount(account: string, secrets: string[]): CompiledSource
@@ -75,6 +77,7 @@ export function compileSource(
     subjectPath: subjectField === undefined ? undefined : splitPath(subjectField),
     maxBytes: settings.maxBytes ?? verifier.maxBytes,
     dedupe,
+    keyHasType: settings.idField !== undefined,
     allowIps: allowIps && parseNetworks(allowIps, 'allowIps'),
     forAccount: (account, secrets) => ({
       ...source,

@@ -24,6 +24,10 @@ function digest(...parts: (string | Buffer)[]): string {
 export const storableId = (id: string) =>
   id.length <= MAX_FIELD_LENGTH && isPlainText(id) ? id : digest(JSON.stringify(id))
 
+/** Like an account, the type follows a line break, so `event.key` and the `key` filter know only the id. */
+const withType = (id: string, type: string | undefined) =>
+  type ? `${id}\n\t${digest(JSON.stringify(type))}` : id
+
 function hashLifetimeMs({ dedupe, verifier: { hashLifetime } }: CompiledSource, request: Incoming): number {
   if (typeof dedupe === 'number') return dedupe
   return (typeof hashLifetime === 'function' ? hashLifetime(request) : hashLifetime) * SECOND
@@ -49,7 +53,8 @@ export function eventKeys(source: CompiledSource, request: Incoming, now: number
 
   return (item: Identity, body: Buffer): EventKey => {
     if (source.dedupe === false) return { key: null }
-    if (item.key && !item.isHash) return { key: storableId(item.key) }
+    if (item.key && !item.isHash)
+      return { key: withType(storableId(item.key), source.keyHasType ? item.type : undefined) }
     const lifetime = hashLifetimeMs(source, request)
     if (lifetime === 0) {
       const attempt = verifier.attemptHeader && request.header(verifier.attemptHeader)

@@ -59,12 +59,18 @@ export function inboundEvents(
     return subject ? storableId(subject) : null
   }
 
-  function metadataOf({ action }: Identity, keyExpiresAt: number | undefined): EventMetadata | undefined {
-    if (!action && !keyExpiresAt && !traceparent) return undefined
+  function metadataOf(
+    { action }: Identity,
+    keyExpiresAt: number | undefined,
+    isItem: boolean,
+  ): EventMetadata | undefined {
+    const sendsBatches = source.verifier.itemsField !== undefined
+    if (!action && !keyExpiresAt && !traceparent && !sendsBatches) return undefined
     return {
       ...(traceparent && { traceparent }),
       ...(action && { action: storableText(action, MAX_FIELD_LENGTH) }),
       ...(keyExpiresAt && { keyExpiresAt }),
+      ...(sendsBatches && { isItem }),
     }
   }
 
@@ -82,7 +88,7 @@ export function inboundEvents(
       headers,
       dataOffset: null,
       testEndpoint: null,
-      metadata: metadataOf(item, expiresAt),
+      metadata: metadataOf(item, expiresAt, itemPath.length > 0),
       body,
     }
   }

@@ -1,4 +1,5 @@
 import type { Context } from '../context.js'
+import { HookwellError } from '../errors.js'
 import { receipt } from '../events/publish.js'
 import { Incoming } from '../signatures/request.js'
 import { DUPLICATE_HEADER, mismatch, type Rejection } from '../signatures/verdict.js'
@@ -33,6 +34,10 @@ export type Receive = (name: string, request: RawRequest) => Promise<Reply>
 
 const JSON_HEADERS = { 'content-type': 'application/json' }
 const REPLAYED = mismatch('This signature has already come with another event')
+const NOT_ALLOWED = "The sender's address is not in allowIps. Behind a proxy, set trust-proxy."
+const NO_ADDRESS =
+  "allowIps needs the sender's address, which a Fetch Request does not carry. Pass { ip } to hooks.receive(), " +
+  'or set trustProxy: true behind a proxy that sets X-Forwarded-For.'
 export const NO_SOURCE = problem(404, 'not_found', 'There is no source at this URL.')
 
 /** Some senders put a charset or `none` in Content-Encoding, so only codings that exist are refused. */
@@ -108,18 +113,22 @@ export function createReceive(context: Context, sources: SourceCache): Receive {
   const tooLarge = (source: CompiledSource) =>
     reject(source, 413, 'too_large', `The body is over the limit of ${source.maxBytes} bytes.`)
 
+  function refuseAddress(source: CompiledSource, request: RawRequest): Reply | undefined {
+    if (!source.allowIps) return undefined
+    const address = clientAddress(settings, request)
+    if (address !== undefined && source.allowIps.includes(address)) return undefined
+    const options = { isVisit: isVisit(source, request) }
+    if (address !== undefined) return reject(source, 403, 'ip_not_allowed', NOT_ALLOWED, options)
+    // The fault is in the app and not the sender, who should try again once it has been put right.
+    if (!options.isVisit) errors.report(new HookwellError('invalid_config', NO_ADDRESS), 'check allowIps')
+    return reject(source, 503, 'unavailable', NO_ADDRESS, options)
+  }
+
   /** What can be refused without reading the body. */
   function refuseEarly(source: CompiledSource, request: RawRequest): Reply | undefined {
     const { headers } = request
-    if (source.allowIps && !source.allowIps.includes(clientAddress(settings, request) ?? '')) {
-      return reject(
-        source,
-        403,
-        'ip_not_allowed',
-        "The sender's address is not in allowIps. Behind a proxy, set trust-proxy.",
-        { isVisit: isVisit(source, request) },
-      )
-    }
+    const refusal = refuseAddress(source, request)
+    if (refusal) return refusal
     if (!source.verifier.allowedMethods.includes(request.method)) return wrongMethod(source, request)
     if (Number(headers['content-length']) > source.maxBytes) return tooLarge(source)
     if (headers['content-encoding'] && CONTENT_CODING.test(String(headers['content-encoding']))) {

@@ -107,3 +107,18 @@ test("a forwarded GitHub copy keeps GitHub's descriptive headers", async () => {
     type: 'push',
   })
 })
+
+test('only a body that was cut out of a batch is put back into one', async () => {
+  const laptop = await openLaptop('sqlite', {
+    provider: 'hmac',
+    signature: { header: 'X-Acme' },
+    itemsField: 'events',
+  })
+  await laptop.listen()
+  const bodies = ['{"type":"ping"}', 'a=b&c=d', '{"events":[{"events":[1]}]}']
+  const { id } = JSON.parse(await laptop.receive(bodies[0]))
+  for (const body of bodies.slice(1)) await laptop.receive(body)
+  await laptop.app.received(3)
+  await laptop.runListen(['--event', id])
+  expect((await laptop.app.received(4)).map(({ body }) => body.toString())).toEqual([...bodies, bodies[0]])
+})

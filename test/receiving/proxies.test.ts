@@ -58,7 +58,7 @@ test('a Fetch request with no known address never passes allowIps', async () => 
     body: eventBody(),
     headers: signed(eventBody()),
   })
-  expect((await hooks.receive('shop', request)).status).toBe(403)
+  expect((await hooks.receive('shop', request)).status).toBe(503)
 })
 
 test('a body that was parsed first gets an error that says so, and a raw one verifies', async () => {
@@ -108,7 +108,7 @@ test.each([
 })
 
 test.each([
-  ['10.0.0.0/8', undefined, 403],
+  ['10.0.0.0/8', undefined, 503],
   ['10.0.0.0/8', '198.51.100.1', 403],
   ['10.0.0.0/8', '10.1.1.1', 202],
   [true, undefined, 202],
@@ -125,4 +125,19 @@ test('a proxy on a Unix socket counts as one of the listed proxies', async () =>
   onTestFinished(() => void server.close())
   await once(server, 'listening')
   expect(await postTo({ socketPath }, '/in/shop', signed)).toBe(202)
+})
+
+test('with a list of proxies and no ip, the sender is told to retry and the app is told why', async () => {
+  const errors = []
+  const { hooks, signed } = await openSource('sqlite', {
+    db: ':memory:',
+    trustProxy: '10.0.0.0/8',
+    onError: (error) => errors.push(error.message),
+    source: { allowIps: ['192.0.2.0/24'] },
+  })
+  const init = { method: 'POST', body: eventBody(), headers: forwardedFor(signed, eventBody()) }
+  const receive = (options) => hooks.receive('shop', new Request('https://example.com/any', init), options)
+  expect((await receive()).status).toBe(503)
+  expect(errors).toEqual([expect.stringMatching(/\{ ip \}.*trustProxy: true/)])
+  expect((await receive({ ip: '10.0.0.1' })).status).toBe(202)
 })

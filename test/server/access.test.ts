@@ -69,6 +69,7 @@ const MAY = {
   'GET /metrics': 'admin read metrics',
   'GET /internal/session': TENANT_READERS,
   'GET /internal/feed': READERS,
+  'GET /internal/events/{id}': READERS,
   'POST /internal/sample-request': 'admin',
 }
 const QUERIES = {

@@ -1,13 +1,12 @@
 import { type Command, Option } from 'commander'
 import { invalidInput } from '../../errors.js'
-import type { EventSummary } from '../../events/schemas.js'
 import type { Source } from '../../sources/schemas.js'
 import { matchesType } from '../../values/routing.js'
 import { connect, pathOf, serverCommand } from '../api-client.js'
 import { isSuccess } from '../http.js'
 import { parseUrl, repeated } from '../inputs.js'
-import { formatOf, newSecretFor } from '../listen/copy.js'
-import { type FeedEvent, follow, patiently, takePosition } from '../listen/follow.js'
+import { type FeedEvent, formatOf, newSecretFor } from '../listen/copy.js'
+import { follow, patiently, takePosition } from '../listen/follow.js'
 import { fetchBody, forward, type Route } from '../listen/forward.js'
 import { createReport } from '../listen/report.js'
 import { openState } from '../listen/state.js'
@@ -70,7 +69,7 @@ async function listen(flags: ListenFlags, command: Command): Promise<void> {
   const report = createReport(flags.json)
 
   if (flags.event !== undefined) {
-    const event = await api.get<EventSummary>(pathOf('events', flags.event))
+    const event = await api.get<FeedEvent>(`/internal/events/${encodeURIComponent(flags.event.trim())}`)
     if (event.source !== source.name)
       throw invalidInput('--event', `did not come from the source ${source.name}`)
     report.opening(route, formatOf(source))

@@ -11,6 +11,13 @@ import { urlForAccount } from '../account-url.js'
 /** `hookwell` is the format of our own deliveries, for providers whose signature cannot be made here. */
 export type Format = ProviderName | 'hookwell'
 
+export type FeedEvent = EventSummary & {
+  /** With it, patterns such as `issues.opened` match too. */
+  action?: string
+  /** Whether the body was cut out of a batch. Events that release 0.2 stored do not say. */
+  isItem?: boolean
+}
+
 function providerOf({ provider, signature, token, itemsField }: Source) {
   if (provider === 'system' || provider === 'custom') return undefined
   return providerFor(provider, {
@@ -33,18 +40,20 @@ export function newSecretFor(source: Source): string {
   return isBasic ? `hookwell:${generateKey()}` : generateSecret()
 }
 
+/** Adyen's banking webhooks and QuickBooks' older format are no batches. */
+function looksLikeItem({ provider }: Source, stored: Buffer, path: string[]): boolean {
+  const json = parseJson(stored.toString())
+  if (json === undefined || Array.isArray(pick(json, ...path))) return false
+  if (provider === 'adyen') return !!pick(json, 'NotificationRequestItem')
+  return !(provider === 'quickbooks' && pick(json, 'eventNotifications'))
+}
+
 /** The server stores a batch's items one by one, and apps expect each where the provider puts it. */
-function withinBatch(source: Source, stored: Buffer): Buffer {
+function withinBatch(source: Source, { isItem }: FeedEvent, stored: Buffer): Buffer {
   const itemsField = providerOf(source)?.itemsField
   if (itemsField === undefined) return stored
   const path = splitPath(itemsField)
-  const json = parseJson(stored.toString())
-  // These were stored whole. Adyen's banking webhooks and QuickBooks' older format are no batches.
-  const isWhole =
-    Array.isArray(pick(json, ...path)) ||
-    (source.provider === 'adyen' && !pick(json, 'NotificationRequestItem')) ||
-    (source.provider === 'quickbooks' && pick(json, 'eventNotifications'))
-  if (isWhole) return stored
+  if (!(isItem ?? looksLikeItem(source, stored, path))) return stored
   const opening = path.map((name) => `{${JSON.stringify(name)}:`).join('')
   return Buffer.concat([Buffer.from(`${opening}[`), stored, Buffer.from(`]${'}'.repeat(path.length)}`)])
 }
@@ -52,10 +61,10 @@ function withinBatch(source: Source, stored: Buffer): Buffer {
 /** The request that the provider would have made to `target` just now, had it held the local secret. */
 export function copyOf(
   { source, target, secret }: { source: Source; target: URL; secret: string },
-  event: EventSummary,
+  event: FeedEvent,
   stored: Buffer,
 ): ProviderRequest {
-  const body = withinBatch(source, stored)
+  const body = withinBatch(source, event, stored)
   const url = urlForAccount(target, event.account)
   const headers = {
     ...event.headers,

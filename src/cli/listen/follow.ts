@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { HookwellError } from '../../errors.js'
-import type { EventSummary } from '../../events/schemas.js'
 import { mayPass } from '../http.js'
 import { notify } from '../terminal.js'
+import type { FeedEvent } from './copy.js'
 import { fetchBody, forward, type Route } from './forward.js'
 import type { Report } from './report.js'
 import type { State } from './state.js'
@@ -12,9 +12,6 @@ const FIRST_WAIT_MS = 250
 const LONGEST_WAIT_MS = 4000
 /** What a proxy in front of the app, or an app that is still starting, answers. */
 const APP_IS_DOWN = [502, 503, 504]
-
-/** With an `action`, patterns such as `issues.opened` match too. */
-export type FeedEvent = EventSummary & { action?: string }
 
 interface FeedPage {
   events: FeedEvent[]
@@ -77,7 +74,7 @@ export async function follow(
   }
 }
 
-async function forwardPatiently(route: Route, event: EventSummary) {
+async function forwardPatiently(route: Route, event: FeedEvent) {
   const body = await patiently(() => fetchBody(route.api, event)).catch((error) => {
     if (error?.code !== 'not_found') throw error
   })

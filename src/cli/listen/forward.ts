@@ -3,7 +3,7 @@ import type { EventSummary } from '../../events/schemas.js'
 import type { Source } from '../../sources/schemas.js'
 import { type Api, pathOf } from '../api-client.js'
 import { type Received, send } from '../http.js'
-import { copyOf } from './copy.js'
+import { copyOf, type FeedEvent } from './copy.js'
 
 /** From where to where events are copied, and under which secret. */
 export interface Route {
@@ -21,7 +21,7 @@ export async function fetchBody(api: Api, event: EventSummary): Promise<Buffer> 
 }
 
 /** There is no time limit, since the app may be at a breakpoint. */
-export function forward(route: Route, event: EventSummary, body: Buffer): Promise<Received> {
+export function forward(route: Route, event: FeedEvent, body: Buffer): Promise<Received> {
   const { url, ...request } = copyOf(route, event, body)
   return send(url, { method: 'POST', ...request, idleMs: 0 })
 }

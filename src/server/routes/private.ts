@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { lifetimeInForce } from '../../delivery/lifetimes.js'
-import { describeEvent } from '../../events/queries.js'
+import { describeEvent, findEvent } from '../../events/queries.js'
 import { providerNames } from '../../signatures/providers/index.js'
+import type { EventRow } from '../../store/operations/event-queries.js'
 import { metadataOf } from '../../store/records.js'
 import { formatDuration, isoTime } from '../../values/duration.js'
 import { parseInput, sourceName } from '../../values/input.js'
@@ -12,6 +13,12 @@ import { json, route } from '../route.js'
 
 const FEED_PAGE = 100
 const feedQuery = z.strictObject({ source: sourceName, cursor: z.string().optional() })
+
+/** With what `hookwell listen` needs to choose the event, and to rebuild its provider's request. */
+function describeForFeed(row: EventRow) {
+  const { action, isItem } = metadataOf(row)
+  return { ...describeEvent(row), action, isItem }
+}
 
 /** For our own dashboard and command line. They are not in the OpenAPI document, and may change. */
 export const privateRoutes = [
@@ -59,10 +66,18 @@ export const privateRoutes = [
       const { source, cursor } = parseInput(feedQuery, query)
       const { ids, ...position } = await store.readFeed(sourceOwner(source), cursor, FEED_PAGE)
       const rows = ids.length > 0 ? await store.eventsById(ids) : []
-      const events = rows
-        .sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id))
-        .map((row) => ({ ...describeEvent(row), action: metadataOf(row).action }))
+      const events = rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)).map(describeForFeed)
       return json({ events, ...position })
     },
+  }),
+  route({
+    name: 'feedEvent',
+    method: 'GET',
+    path: '/internal/events/:id',
+    summary: 'One event as the feed gives it, for hookwell listen --event',
+    needs: 'read',
+    statuses: { 200: 'The event' },
+    handle: async ({ context, params }) =>
+      json(describeForFeed(await findEvent(context, params.id as string))),
   }),
 ]

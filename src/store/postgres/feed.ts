@@ -4,13 +4,27 @@ import type { FeedPage } from '../contract.js'
 import type { Query } from './connections.js'
 
 const SNAPSHOT = String.raw`\d+:\d+:[\d,]*`
-const CURSOR = new RegExp(`^(${SNAPSHOT})(?:/(${SNAPSHOT})/(\\d+)/(evt_[0-9a-f]+))?$`)
+const CURSOR = new RegExp(`^(${SNAPSHOT})(?:/(${SNAPSHOT})/(\\d+)/(evt_[0-9a-f]+))?(?:@(evt_[0-9a-f]+|))?$`)
 
 const reachOf = (snapshot: string) => Number(snapshot.split(':')[1])
 
 /**
+ * A database that has been restored gives out the same transaction ids again. A snapshot cannot have seen an
+ * event that is newer than the newest it saw, so if it seems to, reading goes back to that transaction.
+ */
+async function startOf(query: Query, owner: Owner, snapshot: string, newestId: string): Promise<string> {
+  const [unseen] = await query<{ xid: string | null }>(
+    `select min(xid::text::numeric)::text as xid from hookwell.events
+    where owner = $1 and id > $2 and pg_visible_in_snapshot(xid, $3)`,
+    [owner, newestId, snapshot],
+  )
+  return unseen?.xid ? `${unseen.xid}:${unseen.xid}:` : snapshot
+}
+
+/**
  * Ids are not in commit order, so the cursor is a snapshot: what is new is what a later snapshot sees and
- * it does not. Between pages the cursor also holds that later snapshot and the last event given.
+ * it does not. Between pages the cursor also holds that later snapshot and the last event given. It ends
+ * with the id of the source's newest event in its last snapshot.
  */
 export async function readFeed(
   query: Query,
@@ -18,13 +32,21 @@ export async function readFeed(
   cursor: string | undefined,
   limit: number,
 ): Promise<FeedPage> {
-  const [current] = await query<{ snapshot: string }>('select pg_current_snapshot()::text as snapshot')
-  const now = current?.snapshot as string
-  if (cursor === undefined) return { ids: [], cursor: now, more: false }
-  const [, from, to = now, afterXid = '0', afterId = ''] = CURSOR.exec(cursor) ?? []
+  const [current] = await query<{ now: string; newestNow: string }>(
+    `select pg_current_snapshot()::text as now,
+      coalesce((select id from hookwell.events where owner = $1 order by id desc limit 1), '') as "newestNow"`,
+    [owner],
+  )
+  const { now, newestNow } = current as NonNullable<typeof current>
+  if (cursor === undefined) return { ids: [], cursor: `${now}@${newestNow}`, more: false }
+  const [, seen, paging, afterXid = '0', afterId = '', newestSeen] = CURSOR.exec(cursor) ?? []
   // One from before a restore can be ahead, and would hide new events.
-  if (from === undefined || reachOf(from) > reachOf(now))
+  if (seen === undefined || reachOf(seen) > reachOf(now))
     throw invalidInput('cursor', 'is not a cursor from this database')
+
+  const from = paging || newestSeen === undefined ? seen : await startOf(query, owner, seen, newestSeen)
+  const to = paging ?? now
+  const newest = paging ? (newestSeen ?? newestNow) : newestNow
 
   const found = await query<{ id: string; lastXid: string }>(
     `select id, xid::text as "lastXid" from hookwell.events
@@ -35,6 +57,6 @@ export async function readFeed(
   )
   const ids = found.map((row) => row.id)
   const last = found[limit - 1]
-  if (last) return { ids, cursor: `${from}/${to}/${last.lastXid}/${last.id}`, more: true }
-  return { ids, cursor: to, more: to !== now }
+  if (last) return { ids, cursor: `${from}/${to}/${last.lastXid}/${last.id}@${newest}`, more: true }
+  return { ids, cursor: `${to}@${newest}`, more: to !== now }
 }
