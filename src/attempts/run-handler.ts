@@ -16,7 +16,8 @@ export interface HandlerContext {
   readonly signal: AbortSignal
   /**
    * Records the success in the handler's own transaction, so that both commit or neither does. Throws
-   * `lease_lost` if the delivery has been taken over; let that roll the transaction back.
+   * `lease_lost` if the delivery has been taken over; let that roll the transaction back. After a rollback
+   * the attempt has failed, even if the handler returns.
    */
   complete(options: { tx: SqliteTransaction }): void
   complete(options: { tx: PostgresTransaction }): Promise<void>
@@ -35,6 +36,9 @@ const INTERRUPTIONS = {
   lease_lost: 'The lease was lost, so another attempt may have begun.',
 }
 
+const NOT_COMMITTED =
+  'The handler returned, but the transaction in which it called complete() was rolled back.'
+
 /** The last step for a handler: calls it, and waits until it returns, throws, times out or is interrupted. */
 export function runHandler(
   { clock, store }: Context,
@@ -48,6 +52,8 @@ export function runHandler(
       // Its signal is made on first use, which most handlers never pay for.
       const controller = new AbortController()
       let completedItself = false
+      /** Set at the timeout. It is the attempt's result, however the handler then ends. */
+      let timedOut: Error | undefined
 
       function end(
         error: AttemptError | null,
@@ -56,23 +62,42 @@ export function runHandler(
       ): void {
         clearTimeout(timer)
         attempt.onInterrupt = undefined
-        resolve({ kind: 'tried', record: stopwatch.record({ error, response }), completedItself, ...more })
-      }
-      // The handler cannot be stopped, only told. Its slot is freed either way.
-      function abandon(error: 'timeout' | 'interrupted', reason: Error): void {
-        end(error, reason.message)
-        controller.abort(reason)
-      }
-      const timer = setTimeout(() => {
-        abandon(
-          'timeout',
-          new DOMException(`The handler ran for more than ${formatDuration(timeoutMs)}.`, 'TimeoutError'),
+        const record = stopwatch.record(
+          timedOut ? { error: 'timeout', response: timedOut.message } : { error, response },
         )
+        resolve({ kind: 'tried', record, completedItself, ...(!timedOut && more) })
+      }
+      // A handler cannot be stopped, only told. So that its retry and the next event do not run beside it,
+      // it keeps its slot and its lease while it winds up, for as long again as its timeout.
+      let timer = setTimeout(() => {
+        timedOut = new DOMException(
+          `The handler ran for more than ${formatDuration(timeoutMs)}.`,
+          'TimeoutError',
+        )
+        timer = setTimeout(() => end('timeout'), timeoutMs)
+        controller.abort(timedOut)
       }, timeoutMs)
       attempt.onInterrupt = (reason) => {
         // A handler's own transaction removes its delivery's row, which looks like a lost lease.
-        if (reason === 'shutdown' || !completedItself)
-          abandon('interrupted', new Error(INTERRUPTIONS[reason]))
+        if (reason === 'lease_lost' && completedItself) return
+        end('interrupted', INTERRUPTIONS[reason])
+        controller.abort(new Error(INTERRUPTIONS[reason]))
+      }
+
+      function fail(thrown: unknown): void {
+        const final = thrown instanceof HookwellError && thrown.code === 'do_not_retry'
+        end('handler_error', final ? messageOf(thrown) : describeThrown(thrown), { final, thrown })
+      }
+      function returned(): void {
+        if (!completedItself || timedOut || !attempt.onInterrupt) {
+          end(null)
+          return
+        }
+        clearTimeout(timer)
+        // If the database cannot say, failing is safe: after a commit there is no lease to record it under.
+        store
+          .isStillLeased({ eventId: claim.eventId, endpoint: claim.endpoint, lease: claim.lease })
+          .then((leased) => (leased ? fail(new Error(NOT_COMMITTED)) : end(null)), fail)
       }
 
       function complete(options: { tx: Transaction }): void | Promise<void> {
@@ -95,13 +120,7 @@ export function runHandler(
         // Always awaited, so that the handler has an async scope of its own and `enterWith` reaches no other.
         return handler(await (schema ? withData(plain, schema) : plain), handlerContext)
       }
-      underSpan(attempt.span, call).then(
-        () => end(null),
-        (thrown) => {
-          const final = thrown instanceof HookwellError && thrown.code === 'do_not_retry'
-          end('handler_error', final ? messageOf(thrown) : describeThrown(thrown), { final, thrown })
-        },
-      )
+      underSpan(attempt.span, call).then(returned, fail)
     })
 }
 

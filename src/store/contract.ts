@@ -3,7 +3,7 @@ import type { Owner } from '../values/owner.js'
 import type { CatalogueRow } from './operations/catalogue.js'
 import type { SharedOperations } from './operations/index.js'
 import type { Ending } from './outcome-writes.js'
-import type { Insertion, NewEvent, Round, RoundResult } from './records.js'
+import type { Insertion, Lease, NewEvent, Round, RoundResult } from './records.js'
 
 /** A PostgreSQL client on which the caller has begun a transaction. */
 export interface PostgresTransaction {
@@ -41,6 +41,8 @@ export interface Driver {
   insertEventsIn(tx: Transaction, events: NewEvent[]): Insertion | Promise<Insertion>
   /** False if the lease was lost. */
   completeIn(tx: Transaction, success: Ending): boolean | Promise<boolean>
+  /** After `completeIn`, waits for the caller's transaction to end. True means that it was rolled back. */
+  isStillLeased(lease: Lease): Promise<boolean>
   /** Runs `catalogueIfNewer` for `publishSync`, which cannot wait. Only SQLite has it. */
   readCatalogueIn?(tx: Transaction, knownVersion: number): CatalogueRow[]
   /** A source's events committed since `cursor`, in whatever order they committed. No cursor means now. */

@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest'
-import { connectClient, deferred, openSqliteFile, receiveFromShop, SHOP } from '../support/callers.js'
+import {
+  connectClient,
+  deferred,
+  eventually,
+  openSqliteFile,
+  receiveFromShop,
+  SHOP,
+} from '../support/callers.js'
 import { onEachDatabase, onPostgres, runSql } from '../support/databases.js'
 import { openHarness } from '../support/harness.js'
 
@@ -68,6 +75,28 @@ onEachDatabase('context.complete', (kind) => {
     expect(await payments()).toEqual([2])
   })
 
+  test('a rollback that the handler catches is still a failure', async () => {
+    const harness = await withPayments(kind)
+    const { hooks, pay, payments, drain, advance, deliveryOf } = harness
+    hooks.handle(BILLING, (_, context) =>
+      pay(context, () => {
+        if (context.attempt === 1) throw new Error('declined')
+      }).catch(() => {}),
+    )
+    const id = await receiveFromShop(harness, 'a')
+    await drain()
+    await advance('6s')
+    expect(await deliveryOf(id)).toMatchObject({
+      status: 'succeeded',
+      attempts: [
+        { error: 'handler_error', response: expect.stringContaining('rolled back') },
+        { error: null },
+      ],
+    })
+    expect(await payments()).toEqual([2])
+    expect(harness.logs.filter(({ message }) => message === 'attempt failed')).toHaveLength(1)
+  })
+
   test('it throws once another process has taken over, so the writes happen once', async () => {
     const slow = await withPayments(kind, { lease: '1h' })
     const [started, resume, refused] = [deferred(), deferred(), deferred()]
@@ -95,6 +124,27 @@ onEachDatabase('context.complete', (kind) => {
 })
 
 onPostgres('context.complete', () => {
+  test('a commit that comes after the handler has returned is waited for', async () => {
+    const harness = await withPayments('postgres')
+    const [completed, commit] = [deferred(), deferred()]
+    harness.hooks.handle(BILLING, (_, context) => {
+      void harness.pay(context, () => {
+        completed.resolve()
+        return commit.promise
+      })
+      return completed.promise
+    })
+    const id = await receiveFromShop(harness, 'a')
+    const draining = harness.drain()
+    const waiters =
+      "select 1 from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'"
+    await eventually(() => runSql(harness.db, waiters)).toHaveLength(1)
+    commit.resolve()
+    await draining
+    expect(await harness.deliveryOf(id)).toMatchObject({ status: 'succeeded', attempts: [{ error: null }] })
+    expect(harness.logs.filter(({ message }) => message === 'attempt failed')).toEqual([])
+  })
+
   test('a transaction that stays open past the lease keeps its delivery, and holds up no other', async () => {
     const slow = await withPayments('postgres', { lease: '1h' })
     const [completed, commit] = [deferred(), deferred()]

@@ -4,6 +4,7 @@ import { Webhook } from 'standardwebhooks'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { createHookwellServer } from '../../src/server/index.js'
 import { createTestHookwell } from '../../src/testing/index.js'
+import { SHOP, shopRequest } from '../support/callers.js'
 import { KEYS } from '../support/harness.js'
 
 const order = { tenant: 'acme', type: 'order.paid', data: { order: 1 } }
@@ -186,3 +187,12 @@ test.each(['github', 'twilio', 'linear', 'hubspot', 'polar'])(
     expect((await hooks.events.list({ source: 'in' })).data).toHaveLength(1)
   },
 )
+
+test('complete counts as committed, since its tx is ignored', async () => {
+  const hooks = await open()
+  await hooks.sources.put('shop', SHOP)
+  hooks.handle({ source: 'shop', name: 'billing' }, (_, context) => context.complete({ tx: untouchable }))
+  await hooks.receive('shop', new Request('http://localhost/in/shop', shopRequest('a')))
+  await hooks.drain()
+  expect((await hooks.deliveries.list()).data).toMatchObject([{ status: 'succeeded', attemptCount: 1 }])
+})

@@ -45,8 +45,19 @@ function requireSyncedCommits(db: Database): void {
 export function statementsOnCallers(
   path: string,
   checkFiles: () => void,
+  warn: ((message: string) => void) | undefined,
 ): (tx: Transaction) => CallerStatements {
   const prepared = new WeakMap<object, CallerStatements>()
+  let warned = false
+
+  /** On macOS a plain sync leaves the commit in the drive's cache. */
+  function warnOfPlainSync(db: Database): void {
+    if (warned || process.platform !== 'darwin' || Number(db.pragma('fullfsync', { simple: true }))) return
+    warned = true
+    warn?.(
+      "on macOS, tx can lose its commits in a power cut; add db.pragma('fullfsync = ON') after opening the connection",
+    )
+  }
 
   function prepare(db: Database): CallerStatements {
     if (db.memory || path === ':memory:' || realpathSync(db.name) !== realpathSync(path)) {
@@ -80,6 +91,7 @@ export function statementsOnCallers(
     prepared.set(db, statements)
     statements.checkFormat()
     requireSyncedCommits(db)
+    warnOfPlainSync(db)
     return statements
   }
 }

@@ -4,10 +4,12 @@ import { HookwellError } from '../../errors.js'
 import type { Owner } from '../../values/owner.js'
 import type { Operation } from '../operation.js'
 import { operationList } from '../operations/index.js'
+import { isStillLeased } from '../operations/own-completion.js'
 import { type Packed, pack, unpack } from '../packing.js'
-import type { NewEvent, RoundResult } from '../records.js'
+import type { Lease, NewEvent, RoundResult } from '../records.js'
 import { render } from '../sql.js'
 import { prepareCompleteAndClaim } from './claim.js'
+import { isErasing, withoutTrace } from './erasing.js'
 import { readFeed } from './feed.js'
 import { closeSafely, filesOf, hasItsLog, isAlone, logLost, type OpenFiles, saveLostLog } from './files.js'
 import { prepareFormatCheck } from './format-check.js'
@@ -186,6 +188,8 @@ function serveCalls(
         perform: ([round], now) => packClaims(completeAndClaim(JSON.parse(round as string), now)),
       },
     ],
+    // As a write, so that it waits for the caller's transaction.
+    ['isStillLeased', { writes: true, perform: ([lease], now) => drive(isStillLeased(lease as Lease), now) }],
     [
       'readFeed',
       { writes: false, perform: (args) => readFeed(db, ...(args as [Owner, string | undefined, number])) },
@@ -199,16 +203,18 @@ function serveCalls(
     return task.perform(call.args, call.now ?? Date.now())
   })
 
+  function run(call: Call): unknown {
+    const task = tasks.get(call.name) as Task
+    const result = whileLocked(call.calledAt + LOCK_WAIT_MS, () => {
+      checks?.beforeCall()
+      return transaction[task.writes ? 'immediate' : 'deferred'](task, call)
+    })
+    if (task.writes) checks?.afterCommit()
+    return result
+  }
+
   return {
-    run(call) {
-      const task = tasks.get(call.name) as Task
-      const result = whileLocked(call.calledAt + LOCK_WAIT_MS, () => {
-        checks?.beforeCall()
-        return transaction[task.writes ? 'immediate' : 'deferred'](task, call)
-      })
-      if (task.writes) checks?.afterCommit()
-      return result
-    },
+    run: (call) => (isErasing(call.name) ? withoutTrace(db, () => run(call)) : run(call)),
     close: () => void db.close(),
   }
 }

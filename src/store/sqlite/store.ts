@@ -53,12 +53,16 @@ export async function openSqlite(file: string, { migrate, clock, warn }: OpenOpt
     }
   }
 
-  const onCaller = statementsOnCallers(path, () => {
-    if (!files || hasItsLog(files)) return
-    // This saves what the log holds. It cannot open a new one while the caller's connection has the old.
-    reopen().catch(() => {})
-    throw logLost()
-  })
+  const onCaller = statementsOnCallers(
+    path,
+    () => {
+      if (!files || hasItsLog(files)) return
+      // This saves what the log holds. It cannot open a new one while the caller's connection has the old.
+      reopen().catch(() => {})
+      throw logLost()
+    },
+    warn,
+  )
   const now = () => clock?.now() ?? Date.now()
 
   const store: Store = {
@@ -71,6 +75,7 @@ export async function openSqlite(file: string, { migrate, clock, warn }: OpenOpt
     },
     insertEventsIn: (tx, events) => onCaller(tx).insertEvents(events, now()),
     completeIn: (tx, success) => onCaller(tx).endDelivery(success, now()),
+    isStillLeased: (lease) => call(writer, 'isStillLeased', [lease]),
     readCatalogueIn: (tx, knownVersion) => onCaller(tx).readCatalogue(knownVersion),
     readFeed: (...args) => call(reader, 'readFeed', args),
     // Other processes on the file find work by polling, and SQLite leaves no dead rows.

@@ -43,7 +43,7 @@ begin
   if sources is not null then
     -- Deleting a source takes this lock alone, so it sees these events, or they see that it has gone.
     perform pg_advisory_xact_lock_shared(hashtextextended('hookwell ' || name, 0)) from unnest(sources) as name;
-    select coalesce(jsonb_object_agg(owner, key_scope), '{}') into key_scopes from hookwell.sources where owner = any(sources);
+    select coalesce(jsonb_object_agg(owner, key_scope), '{}') into key_scopes from hookwell.sources as stored where owner = any(sources);
     sources := array(select name from unnest(sources) as name where not key_scopes ? name);
     if sources <> '{}' then
       orphans := array(select id from json_to_recordset(batch) as input (id text, owner text) where owner = any(sources));

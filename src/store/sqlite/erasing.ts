@@ -1,0 +1,37 @@
+import type { Database } from 'better-sqlite3'
+import type { SharedOperations } from '../operations/index.js'
+
+/** The commands that erase, and their steps. The queue and retention delete far more, and must not pay for this. */
+const ERASING: ReadonlySet<string> = new Set<keyof SharedOperations>([
+  'deleteEvent',
+  'purgeEvents',
+  'closeTenant',
+  'closeEndpoints',
+  'eraseEvents',
+  'eraseEndpoints',
+  'eraseRecords',
+  'eraseEventBody',
+  'eraseAttemptResponse',
+])
+
+/** How a step says that another follows, which is then left to empty the log. */
+const UNFINISHED: unknown[] = ['more', 'blocked', true]
+
+export const isErasing = (operation: string) => ERASING.has(operation)
+
+/** Overwrites what `commit` deletes, and then empties the write-ahead log, which holds the pages as they were. */
+export function withoutTrace(db: Database, commit: () => unknown): unknown {
+  let result: unknown
+  db.pragma('secure_delete = ON')
+  try {
+    result = commit()
+  } finally {
+    db.pragma('secure_delete = OFF')
+  }
+  try {
+    if (!UNFINISHED.includes(result)) db.pragma('wal_checkpoint(TRUNCATE)')
+  } catch {
+    // The erasure has been committed, so it must not be reported as failed. A later checkpoint finishes this.
+  }
+  return result
+}
