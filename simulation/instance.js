@@ -71,10 +71,13 @@ export class Instance {
     await this.engine.worker.declare()
   }
 
-  /** Begins the maintenance and all that is due. It goes on for as long as a customer keeps a request waiting. */
+  /** Begins all that is due. It goes on for as long as a customer keeps a request waiting. */
   work() {
-    this.world.model.noteMaintenance()
-    this.engine.worker.drain().catch((error) => this.alive && this.world.noteError(error, 'work'))
+    const { world, engine } = this
+    const maintenance = world.takeMaintenance() ? engine.worker.maintain() : Promise.resolve()
+    maintenance
+      .then(() => engine.worker.deliver())
+      .catch((error) => this.alive && world.noteError(error, 'work'))
   }
 
   /** Calls `strike` once this many more database calls have been made, and before the last one is answered. */

@@ -5,6 +5,7 @@ import { Model } from './model.js'
 import { Violation } from './violation.js'
 
 const RENEW_EVERY_MS = 10_000
+const MAINTAIN_EVERY_MS = 60_000
 
 // Caches and claims also age by the monotonic clock, so it must move when the simulation's does.
 const realMonotonic = performance.now.bind(performance)
@@ -19,6 +20,7 @@ export class World {
   claimsAllowed
   killedAt = Number.NEGATIVE_INFINITY
   instances = []
+  #maintainedAt = 0
   #busy = new Set()
   #stage
   releaseClaims = () => {}
@@ -59,6 +61,14 @@ export class World {
     skippedMs += ms
     for (const instance of this.running)
       if (this.clock.now() - instance.renewedAt >= RENEW_EVERY_MS) await instance.renew()
+  }
+
+  /** True for one instance in each minute, which then does the maintenance. */
+  takeMaintenance() {
+    if (this.clock.now() - this.#maintainedAt < MAINTAIN_EVERY_MS) return false
+    this.#maintainedAt = this.clock.now()
+    this.model.noteMaintenance()
+    return true
   }
 
   /** Lets the running instances do all that they can now. */

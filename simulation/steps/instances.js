@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { auditErasure, auditLog } from '../audit.js'
+import { auditErasure, auditLog, listAll } from '../audit.js'
 import { Instance, LEASE_MS } from '../instance.js'
 import { toMs } from '../model.js'
 import { ensure } from '../violation.js'
@@ -15,6 +15,7 @@ const handler = fc.record({
   concurrency: oneOf(undefined, 2),
 })
 
+const MAX_POLLS = 30
 const RETRY = { schedule: ['1m', '30m'] }
 
 /** Replaces an instance with one that runs another version of the app. */
@@ -80,14 +81,22 @@ export async function wait(world, step) {
 
 async function check(world) {
   await world.work()
-  const deliveries = await auditLog(world)
+  await auditLog(world)
   await auditErasure(world)
-  const isIdle =
-    world.running.length > 0 &&
-    world.customers.open.size === 0 &&
-    world.clock.now() - world.killedAt > LEASE_MS
-  const silent = isIdle && deliveries.find(({ status, waitingFor }) => status === 'pending' && !waitingFor)
-  ensure(!silent, 'Not stranded', `a delivery waits and does not say for what: ${JSON.stringify(silent)}`)
+  // One instance can make work ready for the other, which finds it only at its next poll.
+  for (let polls = 0; ; polls++) {
+    const isBusy = world.customers.open.size > 0 || world.clock.now() - world.killedAt <= LEASE_MS
+    if (isBusy || world.running.length === 0) return
+    const pending = await listAll(world.console.hooks.deliveries.list, { status: 'pending' })
+    const silent = pending.find(({ waitingFor }) => !waitingFor)
+    if (!silent) return
+    ensure(
+      polls < MAX_POLLS,
+      'Not stranded',
+      `a delivery waits and does not say for what: ${JSON.stringify(silent)}`,
+    )
+    await world.work()
+  }
 }
 
 export const instanceSteps = {
@@ -106,7 +115,7 @@ export const instanceSteps = {
     weight: 9,
     always: true,
     letsWorkersClaim: true,
-    fields: { on: oneOf(0, 1, 2), killAfter: rarely(12, fc.integer({ min: 10, max: 35 })) },
+    fields: { on: oneOf(0, 1, 2), killAfter: rarely(12, fc.integer({ min: 1, max: 14 })) },
     run: work,
   },
   wait: {

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import { listAll } from '../audit.js'
 import { HASH_COUNTS_FOR, toMs } from '../model.js'
@@ -138,7 +139,29 @@ async function sendTest(world, step) {
   if (result) model.acknowledge({ ...event, id: result.id, owner: only.owner, only })
 }
 
-const burstOf = (fields) => fc.array(fc.record(fields), { minLength: 1, maxLength: 5 })
+/** What is read back is what was acknowledged, and what was deleted is not found. */
+async function readEvents(world, step) {
+  for (const number of step.events) {
+    const event = pick(world.model.events.toReversed(), number)
+    if (!event) return
+    const { result, refused } = await call(world, step, ({ hooks }) => hooks.events.get(event.id))
+    const { mark } = event.data
+    ensure(!event.deleted || refused, 'Erased means gone', `${mark} can still be read`)
+    ensure(result || event.deleted || event.mayHaveExpired, 'Not lost', `${mark} cannot be read`)
+    if (!result) continue
+    const json = JSON.parse(result.body)
+    const stored = [
+      result.tenant ?? result.source,
+      result.type,
+      result.subject ?? undefined,
+      json.data ?? json,
+    ]
+    const isSame = isDeepStrictEqual(stored, [event.owner.name, event.type, event.subject, event.data])
+    ensure(isSame, 'Not altered', `${mark} is stored as ${JSON.stringify(stored)}`)
+  }
+}
+
+const burstOf = (fields) => fc.array(fc.record(fields), { minLength: 1, maxLength: 7 })
 
 export const publishingSteps = {
   publish: {
@@ -165,6 +188,12 @@ export const publishingSteps = {
       events: burstOf(content),
     },
     run: receive,
+  },
+  readEvents: {
+    weight: 8,
+    always: true,
+    fields: { on, events: fc.array(index, { minLength: 4, maxLength: 12 }) },
+    run: readEvents,
   },
   sendTest: { weight: 1, fields: { on, endpoint: index }, run: sendTest },
 }

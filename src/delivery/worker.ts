@@ -91,9 +91,18 @@ export class Worker {
 
   /** Does the maintenance and everything that is due, with or without `start`. */
   async drain(): Promise<void> {
-    const dispatcher = this.#dispatcherFor(await this.declare())
-    await this.#maintenance.runAll()
-    await dispatcher.drain()
+    await this.declare()
+    await this.maintain()
+    await this.deliver()
+  }
+
+  maintain(): Promise<void> {
+    return this.#maintenance.runAll()
+  }
+
+  /** Resolves when everything that is due has been tried and recorded. */
+  async deliver(): Promise<void> {
+    await this.#dispatcherFor(await (this.#registering ?? this.declare())).drain()
   }
 
   stop(): Promise<void> {
