@@ -95,7 +95,11 @@ export class Model {
     }
     this.configure(endpoint, settings)
     this.endpoints.push(endpoint)
-    for (const event of endpoint.owner.unrouted?.splice(0) ?? []) this.#owe(event, endpoint)
+    for (const event of endpoint.owner.unrouted?.splice(0) ?? []) {
+      this.#owe(event, endpoint)
+      // An event with no delivery is kept only for the retention.
+      if (event.mayHaveExpired && endpoint.debts.has(event)) endpoint.debts.get(event).optional = true
+    }
     return endpoint
   }
 

@@ -39,6 +39,7 @@ const scripts = fc
     const opening = [
       stepOf('deploy', { on: 0 }),
       stepOf('deploy', { on: 1 }),
+      stepOf('putSource', { source: 'door' }),
       stepOf('createEndpoint'),
       stepOf('createEndpoint'),
     ]
@@ -64,6 +65,7 @@ export async function runScript(stage, script) {
 }
 
 async function runStep(world, kind, step) {
+  const { maintainedAt } = world
   await world.pass(STEP_MS)
   await world.settle()
   if (!kind.letsWorkersClaim) world.holdClaims()
@@ -71,6 +73,8 @@ async function runStep(world, kind, step) {
   world.releaseClaims()
   await world.settle()
   if (world.firstViolation) throw world.firstViolation
+  // At once, because an event that went too soon may have been allowed to go by the next check.
+  if (world.maintainedAt !== maintainedAt) await auditLog(world)
 }
 
 /** Every customer mends its server, and the operator enables everything and then resends the dead letters. */

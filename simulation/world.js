@@ -20,7 +20,7 @@ export class World {
   claimsAllowed
   killedAt = Number.NEGATIVE_INFINITY
   instances = []
-  #maintainedAt = 0
+  maintainedAt = 0
   #busy = new Set()
   #stage
   releaseClaims = () => {}
@@ -65,8 +65,8 @@ export class World {
 
   /** True for one instance in each minute, which then does the maintenance. */
   takeMaintenance() {
-    if (this.clock.now() - this.#maintainedAt < MAINTAIN_EVERY_MS) return false
-    this.#maintainedAt = this.clock.now()
+    if (this.clock.now() - this.maintainedAt < MAINTAIN_EVERY_MS) return false
+    this.maintainedAt = this.clock.now()
     this.model.noteMaintenance()
     return true
   }

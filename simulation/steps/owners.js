@@ -81,8 +81,9 @@ async function putSource(world, step) {
 async function deleteSource(world, step) {
   const source = world.model.source(step.source)
   const remove = ({ hooks }) => hooks.sources.delete(step.source, { force: true })
-  if (source.exists && !(await callUntilAnswered(world, step, remove)).refused)
-    world.model.deleteSource(source)
+  if (!source.exists || (await callUntilAnswered(world, step, remove)).refused) return
+  world.model.deleteSource(source)
+  if (step.putAgain) await putSource(world, step)
 }
 
 const source = oneOf('door', 'door', 'shop')
@@ -102,5 +103,9 @@ export const ownerSteps = {
     run: deleteEvent,
   },
   putSource: { weight: 2, always: true, fields: { ...onAnyInstance, source }, run: putSource },
-  deleteSource: { weight: 1, fields: { ...onAnyInstance, on: oneOf(0, 1, 2), source }, run: deleteSource },
+  deleteSource: {
+    weight: 2,
+    fields: { ...onAnyInstance, on: oneOf(0, 1, 2), source, putAgain: oneOf(true, true, false) },
+    run: deleteSource,
+  },
 }

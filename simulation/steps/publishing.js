@@ -106,7 +106,8 @@ async function receive(world, step) {
   // The source `door` has no ids, so only a body that is the same can be a repeat.
   const isHashed = step.source === 'door'
   for (const { type, subject, region, key } of step.events) {
-    const earlier = isHashed && key && model.events.findLast((event) => event.owner === owner)
+    // The key `k0` stands for a provider that sends its latest request again.
+    const earlier = key === 'k0' && model.events.findLast((event) => event.owner === owner)
     const data = dataFor(model, region)
     const fields = earlier
       ? earlier.data
@@ -183,9 +184,9 @@ export const publishingSteps = {
     weight: 10,
     fields: {
       ...onAnyInstance,
-      source: oneOf('shop', 'shop', 'door'),
+      source: oneOf('shop', 'door'),
       door: oneOf('library', 'server'),
-      events: burstOf(content),
+      events: burstOf({ ...content, key: rarely(3, oneOf('k0', 'k0', 'k1')) }),
     },
     run: receive,
   },

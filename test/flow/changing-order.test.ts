@@ -90,4 +90,19 @@ onEachDatabase('changing the order over a backlog', (kind) => {
     await receiver.received(100)
     expect(receiver.ids()).toEqual(ids)
   })
+
+  test("enabling gives a batch's followers a fresh schedule too", async () => {
+    const { hooks, endpoint, receiver, publishAll, drain } = await openRouting(kind, {
+      answer: (request) => (dataIn(request)[0] === 'a1' ? 400 : 503),
+      ordered: true,
+      batch: { size: 2, wait: '0s' },
+    })
+    await publishAll(named('a1 a2 a3 a4'))
+    await drain()
+    await hooks.endpoints.disable(endpoint.id)
+    Object.assign(receiver, { answer: 200, requests: [] })
+    await hooks.endpoints.enable(endpoint.id)
+    await drain()
+    expect(receiver.requests.flatMap(dataIn)).toEqual(['a1', 'a2', 'a3', 'a4'])
+  })
 })

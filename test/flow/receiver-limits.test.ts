@@ -74,4 +74,16 @@ onEachDatabase("a receiver's 413", (kind) => {
     await drain()
     expect(await Promise.all(ids.map((id) => fateOf(id)))).toEqual(['succeeded', 'rejected', 'succeeded'])
   })
+
+  test('is forgotten after an hour', async () => {
+    const { receiver, publishMany, drain, advance } = await openWithEndpoint(kind, {
+      ...batching,
+      answer: inTurn(413, 200),
+    })
+    await publishMany(10)
+    await drain()
+    await publishMany(10)
+    await advance('1h')
+    expect(receiver.requests.at(-1).json()).toHaveLength(10)
+  })
 })

@@ -9,11 +9,13 @@ import { freshDatabase, onEachDatabase, runSql } from '../support/databases.js'
 import { KEYS, manualClock } from '../support/harness.js'
 import { DATABASES, ENCRYPTION_KEY, fakeNetwork, MADE_AT, SECRETS } from './stored-data.js'
 
-async function openReleased(kind, version) {
+/** `statements` add what the release could also have stored, before the database is migrated. */
+async function openReleased(kind, version, statements = []) {
   const db = await freshDatabase(kind)
   const file = (name) => join(DATABASES, version, name)
   if (kind === 'sqlite') copyFileSync(file('hookwell.sqlite'), db)
   else await runSql(db, readFileSync(file('postgres.sql'), 'utf8'))
+  for (const statement of statements) await runSql(db, statement)
   const clock = manualClock(MADE_AT + 2000)
   const { requests, makeHttpClient } = fakeNetwork(() => 200)
   const engine = await openEngine(
@@ -22,7 +24,7 @@ async function openReleased(kind, version) {
   )
   onTestFinished(() => engine.close())
   const token = JSON.parse(readFileSync(file('portal-tokens.json'), 'utf8'))[kind]
-  return { engine, hooks: assembleHookwell(engine), clock, requests, token }
+  return { db, engine, hooks: assembleHookwell(engine), clock, requests, token }
 }
 
 const SINCE_FORMAT_2 = ['routed', 'pulling']
@@ -161,4 +163,33 @@ onEachDatabase('a released database', (kind) => {
       expect(sent()).toEqual(['routed-1', 'routed-2', 'routed-4'])
     },
   )
+})
+
+onEachDatabase('what format 2 left in the wrong place', (kind) => {
+  test('events and tokens that were stored under an alias move to its tenant', async () => {
+    const { hooks, engine, token } = await openReleased(kind, '0.2.0', [
+      "insert into hookwell.aliases (scope, alias, owner, target, kind) values ('', 'late', 'tenant:failed', 'tenant:failed', 'uid')",
+      "update hookwell.events set owner = 'tenant:late', key = 'failed-1' where key = 'succeeded-1'",
+      "update hookwell.events set owner = 'tenant:late' where key = 'deleted-1'",
+      "update hookwell.portal_tokens set owner = 'tenant:late'",
+    ])
+    const { data } = await hooks.events.list({ tenant: 'late' })
+    expect(data.map(({ tenant, key }) => `${tenant} ${key}`).sort()).toEqual([
+      'failed deleted-1',
+      'failed failed-1',
+      'failed null',
+    ])
+    expect((await createAuthenticator(engine.context)(`Bearer ${token}`)).actor.owner).toBe('tenant:failed')
+  })
+
+  test("a system event's copy of a response goes with its event", async () => {
+    const { hooks } = await openReleased(kind, '0.2.0')
+    const quotes = async () => {
+      const { data } = await hooks.events.list({ source: 'system', type: 'delivery.failed' })
+      const all = await Promise.all(data.map(async ({ id }) => JSON.parse(await hooks.events.body(id)).data))
+      return Object.fromEntries(all.map(({ tenant, lastError }) => [tenant, lastError.response]))
+    }
+    await hooks.events.delete((await hooks.events.list({ tenant: 'failed' })).data[0].id)
+    expect(await quotes()).toEqual({ failed: 'EXPUNGED', gone: 'answer' })
+  })
 })

@@ -97,4 +97,11 @@ onEachDatabase("copies of a receiver's answer", (kind) => {
       expect(await everythingStored(db)).not.toContain('acme')
     },
   )
+
+  test('go in several steps where an event had many deliveries', async () => {
+    const { hooks, db, addEndpoint, send } = await openWithEndpoint(kind, { answer: echo(400) })
+    for (let count = 0; count < 24; count++) await addEndpoint()
+    await hooks.events.delete(await send({ data: ADDRESS }))
+    expect(await everythingStored(db)).not.toContain(ADDRESS)
+  })
 })

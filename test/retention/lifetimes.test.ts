@@ -68,4 +68,16 @@ onEachDatabase('a setting that deletes', (kind) => {
     await pass('2d')
     expect(await isKept()).toBe(false)
   })
+
+  test('a longer value counts for a day after its process, which may only be restarting', async () => {
+    const { start, pass, isKept } = await open()
+    const longer = await start('90d')
+    await start('1h')
+    await pass('2d')
+    await longer.stop()
+    await pass('23h')
+    expect(await isKept()).toBe(true)
+    await pass('1h')
+    expect(await isKept()).toBe(false)
+  })
 })

@@ -12,6 +12,7 @@ CREATE FUNCTION hookwell.apply_outcomes(endings json, continuations json, health
 declare
   held_endpoints bigint[] := '{}';
   to_review bigint[] := '{}';
+  logged_keys text[];
 begin
   if endings is not null then
     held_endpoints := hookwell.end_deliveries(endings, true, moment);
@@ -45,7 +46,8 @@ begin
         worker = null, lease = null, leased_at = null, lease_until = null
       from held where queue.ctid = held.address
     )
-    select held_endpoints || array_agg(distinct endpoint) into held_endpoints from held;
+    select held_endpoints || array_agg(distinct endpoint), array_agg("eventId" || ':' || endpoint)
+    into held_endpoints, logged_keys from held;
     to_review := array(select seq from hookwell.endpoints where seq = any(held_endpoints) and deleted_at + 0 is not null);
   end if;
 
@@ -56,17 +58,18 @@ begin
     failing_since = case when change."failing" then coalesce(case when change."reset" then null else failing_since end, moment) else case when change."reset" then null else failing_since end end,
     version = version + abs(timing_out - case when change."reset" or change."failing" then change."timingOut" else timing_out end),
     timing_out = case when change."reset" or change."failing" then change."timingOut" else timing_out end,
-    last_error = coalesce(change."lastError", last_error),
+    last_error = coalesce(change.kept_error, last_error),
     next_send_at = next_send_at - change."refundMs"
       from (
-        select *, (
+        select *, case when "lastErrorOf" is null or "lastErrorOf" || ':' || endpoint = any(logged_keys)
+          then "lastError" end as kept_error, (
           select ctid from hookwell.endpoints
           where seq = given.endpoint and coalesce(disabled_at, deleted_at) is null and case
             when "lastError" is not null or "refundMs" > 0 then seq = any(held_endpoints)
             else failing_since is not null end) as address
         from json_to_recordset(health) as given (
           endpoint bigint, reset boolean, failing boolean, failures bigint, "timingOut" smallint, "lastError" text,
-          "refundMs" double precision)
+          "lastErrorOf" text, "refundMs" double precision)
         offset 0
       ) as change
       where endpoints.ctid = change.address
@@ -321,7 +324,7 @@ CREATE FUNCTION hookwell.insert_events(batch json, bodies bytea, at_ms bigint, l
     LANGUAGE sql
     AS $$ select null::json from hookwell.own_transaction(null) $$;
 
-CREATE FUNCTION hookwell.insert_events(caller_format integer, batch json, bodies bytea, has_expiring_keys boolean, at_ms bigint, lock_wait text) RETURNS json
+CREATE FUNCTION hookwell.insert_events(caller_format integer, batch json, bodies bytea, has_expiring_keys boolean, at_ms bigint, lock_wait text, sources text[] DEFAULT NULL::text[]) RETURNS json
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
@@ -337,22 +340,42 @@ declare
   deferred boolean;
   duplicates json := '{}';
   retyped text[];
+  orphans text[];
+  key_scopes jsonb := '{}';
 begin
   perform hookwell.begin_write(caller_format, lock_wait);
+  if sources is not null then
+    -- Deleting a source takes this lock alone, so it sees these events, or they see that it has gone.
+    perform pg_advisory_xact_lock_shared(hashtextextended('hookwell ' || name, 0)) from unnest(sources) as name;
+    select coalesce(jsonb_object_agg(owner, key_scope), '{}') into key_scopes from hookwell.sources as stored where owner = any(sources);
+    sources := array(select name from unnest(sources) as name where not key_scopes ? name);
+    if sources <> '{}' then
+      orphans := array(select id from json_to_recordset(batch) as input (id text, owner text) where owner = any(sources));
+    end if;
+  end if;
 
   if has_expiring_keys then
     update hookwell.events set key = null where id = any(array(
-      select (select id from hookwell.events where key = input.key and owner = input.owner
+      select (select id from hookwell.events where key = input.key || coalesce(key_scopes ->> input.owner, '') and owner = input.owner
         and (metadata::json ->> 'keyExpiresAt')::bigint <= moment)
       from json_to_recordset(batch) as input (owner text, key text, metadata json)
       where input.metadata ->> 'keyExpiresAt' is not null));
   end if;
 
   with input as materialized (
-    select * from rows from (json_to_recordset(batch) as (
+    select id, coalesce(case when input."byName" then (
+      select case when ambiguous then hookwell.refuse_ambiguous_tenant() else found.owner end
+      from (
+  select known.owner, known.owner <> input.owner
+    and (select 1 from hookwell.tenants as tenant where tenant.owner = input.owner) is not null as ambiguous
+  from hookwell.aliases as known where scope = '' and alias = substr(input.owner, 8)) as found) end, input.owner) as owner, type, input.key || coalesce(key_scopes ->> input.owner, '') as key, subject, "occurredAt", "contentType", headers,
+      "dataOffset", "testEndpoint", account, metadata, start, length, ordinality
+    from rows from (json_to_recordset(batch) as (
       id text, owner text, type text, key text, subject text, "occurredAt" bigint, "contentType" text, headers text,
-      "dataOffset" integer, "testEndpoint" bigint, account text, metadata json, start integer, length integer
-    )) with ordinality
+      "dataOffset" integer, "testEndpoint" bigint, account text, metadata json, start integer, length integer,
+      "byName" boolean
+    )) with ordinality as input
+    where orphans is null or id <> all(orphans)
   ), stored as (
     -- In key order, or two batches with the same keys could deadlock.
     insert into hookwell.events (id, owner, type, key, subject, occurred_at, content_type, headers, data_offset,
@@ -405,11 +428,18 @@ begin
   if repeated <> '{}' then
     select json_object_agg(input.id, earlier.id), array_agg(earlier.id) filter (where earlier.type <> input.type)
     into duplicates, retyped
-    from json_to_recordset(batch) as input (id text, owner text, key text, type text)
-    left join lateral (select id, type from hookwell.events where key = input.key and owner = input.owner offset 0) as earlier on true
+    from json_to_recordset(batch) as input (id text, owner text, key text, type text, "byName" boolean)
+    left join lateral (
+      select id, type from hookwell.events where key = input.key || coalesce(key_scopes ->> input.owner, '') and owner = coalesce(case when input."byName" then (
+      select case when ambiguous then hookwell.refuse_ambiguous_tenant() else found.owner end
+      from (
+  select known.owner, known.owner <> input.owner
+    and (select 1 from hookwell.tenants as tenant where tenant.owner = input.owner) is not null as ambiguous
+  from hookwell.aliases as known where scope = '' and alias = substr(input.owner, 8)) as found) end, input.owner) offset 0) as earlier on true
     where input.id = any(repeated);
   end if;
-  return json_build_object('duplicates', duplicates, 'retyped', coalesce(retyped, '{}'), 'ready', ready, 'deferred', deferred);
+  return json_build_object('duplicates', duplicates, 'retyped', coalesce(retyped, '{}'), 'ready', ready, 'deferred', deferred,
+    'orphans', coalesce(orphans, '{}'));
 end $$;
 
 CREATE FUNCTION hookwell.matches_type(patterns text, type text) RETURNS boolean
@@ -487,6 +517,8 @@ begin
     when (data is null) = (given ->> 'body' is null) then 'data: give either data, or body and contentType'
     when (given ? 'body') <> (given ? 'contentType') then 'contentType: goes with body, and only with it'
     when content_type !~ '^[!-~]+/[ -~]+$' then 'contentType: must be a media type such as application/xml'
+    when content_type ~* 'charset=(?!"?utf-?8\y)' and octet_length(payload) > length(payload)
+      then 'contentType: names another charset, and body is sent as UTF-8'
     when given ? 'body' and given ? 'apiVersion' then 'apiVersion: belongs in the envelope, and body has none'
     else (
       select name || case when name = any(fields) then ': must be a string' else ': is not a known field' end
@@ -537,6 +569,7 @@ begin
   return coalesce(hookwell.insert_events(3, json_build_array(json_build_object(
     'id', id,
     'owner', 'tenant:' || hookwell.checked_line('tenant', tenant, true),
+    'byName', true,
     'type', type,
     'key', hookwell.checked_line('key', key, false),
     'subject', hookwell.checked_line('subject', given ->> 'subject', true),
@@ -553,12 +586,20 @@ CREATE FUNCTION hookwell.record_successes(successes json, at_ms bigint) RETURNS 
     LANGUAGE sql
     AS $$ select null::integer from hookwell.own_transaction(null) $$;
 
+CREATE FUNCTION hookwell.refuse_ambiguous_tenant() RETURNS text
+    LANGUAGE plpgsql
+    AS $$
+begin
+  raise exception using errcode = 'HW002', message = 'tenant: this was the first uid of one application and is now the uid of another, so give the id of the one that you mean';
+end $$;
+
 CREATE TABLE hookwell.accounts (
     owner text NOT NULL COLLATE pg_catalog."C",
     account text NOT NULL COLLATE pg_catalog."C",
     encrypted text NOT NULL,
     created_at bigint NOT NULL,
-    updated_at bigint NOT NULL
+    updated_at bigint NOT NULL,
+    provider text DEFAULT ''::text NOT NULL
 );
 
 CREATE TABLE hookwell.aliases (
@@ -617,7 +658,8 @@ CREATE TABLE hookwell.declarations (
     process bigint NOT NULL,
     content text NOT NULL,
     alive_until bigint NOT NULL,
-    overlapped smallint NOT NULL
+    overlapped smallint NOT NULL,
+    applies_from bigint DEFAULT 0 NOT NULL
 );
 
 CREATE TABLE hookwell.endpoints (
@@ -645,7 +687,13 @@ CREATE TABLE hookwell.endpoints (
     order_by_subject smallint DEFAULT 0 NOT NULL,
     declarations text,
     locked smallint DEFAULT 0 NOT NULL,
-    updated_at bigint
+    updated_at bigint,
+    paused_until bigint DEFAULT 0 NOT NULL,
+    batch_bytes integer,
+    batch_bytes_until bigint DEFAULT 0 NOT NULL,
+    reorder_from text,
+    commanded_at bigint DEFAULT 0 NOT NULL,
+    enabling smallint DEFAULT 0 NOT NULL
 )
 WITH (fillfactor='70');
 
@@ -728,6 +776,13 @@ CREATE TABLE hookwell.migrations (
     breaking smallint NOT NULL
 );
 
+CREATE TABLE hookwell.nonces (
+    hash text NOT NULL COLLATE pg_catalog."C",
+    key_hash text NOT NULL,
+    body_hash text NOT NULL,
+    expires_at bigint NOT NULL
+);
+
 CREATE TABLE hookwell.portal_tokens (
     hash text NOT NULL COLLATE pg_catalog."C",
     owner text NOT NULL COLLATE pg_catalog."C",
@@ -768,6 +823,12 @@ ALTER TABLE hookwell.queue ALTER COLUMN "position" ADD GENERATED BY DEFAULT AS I
     CACHE 1
 );
 
+CREATE TABLE hookwell.response_copies (
+    started_at bigint NOT NULL,
+    endpoint bigint NOT NULL,
+    holders text NOT NULL
+);
+
 CREATE TABLE hookwell.sources (
     owner text NOT NULL COLLATE pg_catalog."C",
     settings text NOT NULL,
@@ -775,7 +836,8 @@ CREATE TABLE hookwell.sources (
     created_at bigint NOT NULL,
     last_rejection text,
     in_code smallint DEFAULT 0 NOT NULL,
-    updated_at bigint DEFAULT 0 NOT NULL
+    updated_at bigint DEFAULT 0 NOT NULL,
+    key_scope text DEFAULT ''::text NOT NULL
 );
 
 CREATE TABLE hookwell.stored_replies (
@@ -793,7 +855,9 @@ CREATE TABLE hookwell.tasks (
     progress text,
     done bigint DEFAULT 0 NOT NULL,
     stepped_at bigint NOT NULL,
-    finished_at bigint
+    finished_at bigint,
+    error text,
+    failures integer DEFAULT 0 NOT NULL
 );
 
 CREATE TABLE hookwell.tenants (
@@ -806,6 +870,13 @@ CREATE TABLE hookwell.tenants (
     recent_mails text,
     created_at bigint NOT NULL,
     updated_at bigint NOT NULL
+);
+
+CREATE TABLE hookwell.verification_tokens (
+    owner text NOT NULL COLLATE pg_catalog."C",
+    account text NOT NULL COLLATE pg_catalog."C",
+    encrypted text NOT NULL,
+    received_at bigint NOT NULL
 );
 
 ALTER TABLE ONLY hookwell.accounts
@@ -859,11 +930,17 @@ ALTER TABLE ONLY hookwell.meta
 ALTER TABLE ONLY hookwell.migrations
     ADD CONSTRAINT migrations_pkey PRIMARY KEY (version);
 
+ALTER TABLE ONLY hookwell.nonces
+    ADD CONSTRAINT nonces_pkey PRIMARY KEY (hash);
+
 ALTER TABLE ONLY hookwell.portal_tokens
     ADD CONSTRAINT portal_tokens_pkey PRIMARY KEY (hash);
 
 ALTER TABLE ONLY hookwell.queue
     ADD CONSTRAINT queue_pkey PRIMARY KEY (event_id, endpoint);
+
+ALTER TABLE ONLY hookwell.response_copies
+    ADD CONSTRAINT response_copies_pkey PRIMARY KEY (started_at, endpoint);
 
 ALTER TABLE ONLY hookwell.sources
     ADD CONSTRAINT sources_pkey PRIMARY KEY (owner);
@@ -876,6 +953,9 @@ ALTER TABLE ONLY hookwell.tasks
 
 ALTER TABLE ONLY hookwell.tenants
     ADD CONSTRAINT tenants_pkey PRIMARY KEY (owner);
+
+ALTER TABLE ONLY hookwell.verification_tokens
+    ADD CONSTRAINT verification_tokens_pkey PRIMARY KEY (owner, account);
 
 CREATE INDEX aliases_by_target ON hookwell.aliases USING btree (owner, target);
 
@@ -894,6 +974,8 @@ CREATE INDEX endpoints_by_owner ON hookwell.endpoints USING btree (owner, id);
 CREATE INDEX endpoints_deleted ON hookwell.endpoints USING btree (deleted_at) WHERE (deleted_at IS NOT NULL);
 
 CREATE INDEX endpoints_live ON hookwell.endpoints USING btree (owner, seq) WHERE (deleted_at IS NULL);
+
+CREATE INDEX endpoints_reordering ON hookwell.endpoints USING btree (seq) WHERE (reorder_from IS NOT NULL);
 
 CREATE INDEX events_by_account ON hookwell.events USING btree (account, id) WHERE (account IS NOT NULL);
 
@@ -916,6 +998,8 @@ CREATE INDEX fan_out_by_owner ON hookwell.fan_out USING btree (owner, "position"
 CREATE INDEX filtered ON hookwell.finished USING btree (event_id, endpoint) WHERE (filtered IS NOT NULL);
 
 CREATE INDEX finished_by_endpoint ON hookwell.finished USING btree (endpoint, event_id);
+
+CREATE INDEX nonces_by_expiry ON hookwell.nonces USING btree (expires_at);
 
 CREATE INDEX portal_tokens_by_expiry ON hookwell.portal_tokens USING btree (expires_at);
 

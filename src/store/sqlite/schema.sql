@@ -3,7 +3,7 @@ CREATE TABLE hookwell_accounts (
   account text not null,
   encrypted text not null,
   created_at integer not null,
-  updated_at integer not null,
+  updated_at integer not null, provider text not null default '',
   primary key (owner, account)
 ) strict;
 
@@ -73,7 +73,7 @@ CREATE TABLE hookwell_declarations (
   process integer not null,
   content text not null,
   alive_until integer not null,
-  overlapped integer not null,
+  overlapped integer not null, applies_from integer not null default 0,
   primary key (topic, process)
 ) strict;
 
@@ -98,7 +98,7 @@ CREATE TABLE hookwell_endpoints (
   timing_out integer not null default 0,
   last_error text,
   next_send_at real not null default 0
-, channels text, order_by_subject integer not null default 0, declarations text, locked integer not null default 0, updated_at integer) strict;
+, channels text, order_by_subject integer not null default 0, declarations text, locked integer not null default 0, updated_at integer, paused_until integer not null default 0, batch_bytes integer, batch_bytes_until integer not null default 0, reorder_from text, commanded_at integer not null default 0, enabling integer not null default 0) strict;
 
 CREATE UNIQUE INDEX hookwell_endpoints_by_key on hookwell_endpoints (owner, kind, key) where deleted_at is null;
 
@@ -107,6 +107,8 @@ CREATE INDEX hookwell_endpoints_by_owner on hookwell_endpoints (owner, id);
 CREATE INDEX hookwell_endpoints_deleted on hookwell_endpoints (deleted_at) where deleted_at is not null;
 
 CREATE INDEX hookwell_endpoints_live on hookwell_endpoints (owner, seq) where deleted_at is null;
+
+CREATE INDEX hookwell_endpoints_reordering on hookwell_endpoints (seq) where reorder_from is not null;
 
 CREATE TABLE hookwell_event_types (name text primary key, description text, example text, schema text, deprecated integer not null default 0, archived integer not null default 0, metadata text, created_at integer not null default 0, updated_at integer not null default 0) strict;
 
@@ -172,6 +174,15 @@ CREATE TABLE hookwell_meta (key text primary key, value text not null) strict, w
 
 CREATE TABLE hookwell_migrations (version integer primary key, breaking integer not null);
 
+CREATE TABLE hookwell_nonces (
+  hash text primary key,
+  key_hash text not null,
+  body_hash text not null,
+  expires_at integer not null
+) strict, without rowid;
+
+CREATE INDEX hookwell_nonces_by_expiry on hookwell_nonces (expires_at);
+
 CREATE TABLE hookwell_portal_tokens (
   hash text primary key,
   owner text not null,
@@ -212,13 +223,20 @@ CREATE INDEX hookwell_queue_by_subject on hookwell_queue (endpoint, order_key, (
 
 CREATE INDEX hookwell_queue_by_turn on hookwell_queue (state, endpoint);
 
+CREATE TABLE hookwell_response_copies (
+  started_at integer not null,
+  endpoint integer not null,
+  holders text not null,
+  primary key (started_at, endpoint)
+) strict;
+
 CREATE TABLE hookwell_sources (
   owner text primary key,
   settings text not null,
   encrypted text,
   created_at integer not null,
   last_rejection text
-, in_code integer not null default 0, updated_at integer not null default 0) strict;
+, in_code integer not null default 0, updated_at integer not null default 0, key_scope text not null default '') strict;
 
 CREATE TABLE hookwell_stored_replies (
   id text primary key,
@@ -240,7 +258,7 @@ CREATE TABLE hookwell_tasks (
   done integer not null default 0,
   stepped_at integer not null,
   finished_at integer
-) strict;
+, error text, failures integer not null default 0) strict;
 
 CREATE INDEX hookwell_tasks_running on hookwell_tasks (stepped_at) where finished_at is null;
 
@@ -257,3 +275,11 @@ CREATE TABLE hookwell_tenants (
 ) strict;
 
 CREATE INDEX hookwell_tenants_by_age on hookwell_tenants (created_at, owner);
+
+CREATE TABLE hookwell_verification_tokens (
+  owner text not null,
+  account text not null,
+  encrypted text not null,
+  received_at integer not null,
+  primary key (owner, account)
+) strict;

@@ -60,9 +60,9 @@ begin
 
   if has_expiring_keys then
     update hookwell.events set key = null where id = any(array(
-      select (select id from hookwell.events where key = ${STORED_KEY} and owner = input.owner
+      select (select id from hookwell.events where key = ${STORED_KEY} and owner = ${STORED_OWNER}
         and (metadata::json ->> 'keyExpiresAt')::bigint <= moment)
-      from json_to_recordset(batch) as input (owner text, key text, metadata json)
+      from json_to_recordset(batch) as input (owner text, key text, metadata json, "byName" boolean)
       where input.metadata ->> 'keyExpiresAt' is not null));
   end if;
 
