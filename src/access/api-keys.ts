@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { type Context, tenantNamed } from '../context.js'
 import { invalidInput, notFound } from '../errors.js'
-import { type ApiKeyRow, KEY_ROLES } from '../store/operations/api-keys.js'
 import { isoTime, isoTimeOrNull, SECOND } from '../values/duration.js'
 import { newId, readId, timeOfId } from '../values/ids.js'
 import { choice, duration, line, pageFilter, parseInput, tenantName } from '../values/input.js'
 import { nameOf } from '../values/owner.js'
 import { type Page, readCursor, toPage } from '../values/page.js'
+import { type ApiKeyRow, KEY_ROLES } from './sql/api-keys.js'
 import { hashOf, newSecretToken } from './tokens.js'
 
 export const API_KEY_PREFIX = 'hwk_'

@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { type Context, ownerInScope } from '../context.js'
 import { ACTOR_KINDS } from '../store/command.js'
-import type { AuditRow } from '../store/operations/audit.js'
 import { isoTime } from '../values/duration.js'
 import { readId, timeOfId } from '../values/ids.js'
 import { line, ownerFilter, paging, parseInput, timeRange } from '../values/input.js'
 import { ownerFields } from '../values/owner.js'
 import { type Page, readCursor, toPage } from '../values/page.js'
+import type { AuditRow } from './sql/audit.js'
 
 export const auditFilter = z.strictObject({
   ...ownerFilter,

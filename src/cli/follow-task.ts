@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Task } from '../delivery/schemas.js'
+import type { Task } from '../deliveries/schemas.js'
 import { HookwellError } from '../errors.js'
 import { type Api, pathOf } from './api-client.js'
 import { mayPass } from './http.js'

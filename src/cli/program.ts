@@ -13,7 +13,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   deliveries: async () => (await import('./commands/deliveries.js')).deliveriesCommand,
   endpoints: async () => (await import('./commands/endpoints.js')).endpointsCommand,
   sources: async () => (await import('./commands/sources.js')).sourcesCommand,
-  import: async () => (await import('./commands/import.js')).importCommand,
+  import: async () => (await import('../compat/svix/import/command.js')).importCommand,
   preview: async () => (await import('./commands/preview.js')).previewCommand,
   keys: async () => (await import('./commands/keys.js')).keysCommand,
   audit: async () => (await import('./commands/audit.js')).auditCommand,

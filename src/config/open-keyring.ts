@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs'
 import { HookwellError } from '../errors.js'
 import type { Store } from '../store/contract.js'
 import { IN_MEMORY, isPostgres } from '../store/open.js'
-import type { EncryptedValue } from '../store/operations/encrypted-values.js'
 import { generateKey, keyFileOf, keysFromFile } from './key-file.js'
 import { Keyring } from './keyring.js'
 import type { Settings } from './settings.js'
+import type { EncryptedValue } from './sql/encrypted-values.js'
 
 const inMemoryKey = generateKey()
 

@@ -1,6 +1,5 @@
 import type { Context } from '../context.js'
 import { publicKeyOf } from '../signatures/signer.js'
-import { type EndpointRow, lastUpdateTime } from '../store/operations/endpoint-rows.js'
 import { withoutScriptError } from '../store/records.js'
 import { DAY, formatDuration, isoTime, isoTimeOrNull } from '../values/duration.js'
 import { timeOfId } from '../values/ids.js'
@@ -8,6 +7,7 @@ import { ownerFields } from '../values/owner.js'
 import { readList } from '../values/routing.js'
 import { maySeeCode } from './permissions.js'
 import type { Endpoint } from './schemas.js'
+import { type EndpointRow, lastUpdateTime } from './sql/rows.js'
 import { effectiveSettings, secretsOf } from './stored-endpoint.js'
 
 const EXPIRING_WITHIN_MS = 30 * DAY

@@ -1,10 +1,8 @@
 import type { z } from 'zod'
 import { type Context, ownerInScope } from '../context.js'
+import { KINDS } from '../destinations/index.js'
 import { HookwellError, invalidInput } from '../errors.js'
 import { finishFanOut } from '../events/fan-out.js'
-import { type EndpointRow, lastUpdateTime } from '../store/operations/endpoint-rows.js'
-import type { EndpointUpdate } from '../store/operations/endpoints.js'
-
 import { hasChanges } from '../values/changes.js'
 import { newId, readId } from '../values/ids.js'
 import { parseInput } from '../values/input.js'
@@ -12,7 +10,6 @@ import { isSource, type Owner } from '../values/owner.js'
 import { type Page, readCursor, toPage } from '../values/page.js'
 import { describeEndpoint } from './describe.js'
 import { applyChanges, type Draft, draftChanges, draftOf, finishDraft, newDraft } from './draft.js'
-import { KINDS } from './kinds/index.js'
 import {
   requireChangeableFields,
   requireCreatableFields,
@@ -30,6 +27,8 @@ import {
   endpointUpdate,
   rotateInput,
 } from './schemas.js'
+import type { EndpointUpdate } from './sql/endpoints.js'
+import { type EndpointRow, lastUpdateTime } from './sql/rows.js'
 import { findEndpoint, secretsOf } from './stored-endpoint.js'
 
 /** Reads, changes and writes an endpoint, again if someone else changed it in between. */

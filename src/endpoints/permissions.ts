@@ -1,7 +1,7 @@
+import { KINDS } from '../destinations/index.js'
 import { forbidden } from '../errors.js'
 import type { Actor, PortalFeature } from '../store/command.js'
 import { type AttemptRecord, withoutScriptError } from '../store/records.js'
-import { KINDS } from './kinds/index.js'
 import { type OwnSettings, requestUrl } from './stored-endpoint.js'
 
 // What a tenant may set on its own endpoints. The operator may set anything.

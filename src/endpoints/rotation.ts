@@ -1,5 +1,5 @@
-import type { SigningSecrets } from '../attempts/sign.js'
 import type { Context } from '../context.js'
+import type { SigningSecrets } from '../destinations/url/sign.js'
 import { HookwellError } from '../errors.js'
 import { isoTime } from '../values/duration.js'
 

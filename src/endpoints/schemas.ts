@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { attemptView } from '../attempts/schemas.js'
 import {
   concurrencyField,
   RETRY_ON,
@@ -8,7 +7,7 @@ import {
   timeoutField,
 } from '../config/delivery-fields.js'
 import { CLIENT_AUTH } from '../network/oauth.js'
-import { ENDPOINT_KINDS } from '../store/operations/endpoint-rows.js'
+import { attemptView } from '../queue/attempts/schemas.js'
 import { ATTEMPT_ERRORS, DISABLED_REASONS } from '../store/records.js'
 import { HOUR } from '../values/duration.js'
 import {
@@ -25,6 +24,7 @@ import {
   time,
   typePatterns,
 } from '../values/input.js'
+import { ENDPOINT_KINDS } from './sql/rows.js'
 
 export const metadata = z
   .record(

@@ -1,12 +1,12 @@
-import type { SigningSecrets } from '../attempts/sign.js'
 import type { Settings } from '../config/settings.js'
 import type { Context } from '../context.js'
+import type { SigningSecrets } from '../destinations/url/sign.js'
 import { notFound } from '../errors.js'
 import { mayReach } from '../store/command.js'
-import type { EndpointRow } from '../store/operations/endpoint-rows.js'
 import { readId } from '../values/ids.js'
 import { isSource } from '../values/owner.js'
 import type { EndpointChanges } from './schemas.js'
+import type { EndpointRow } from './sql/rows.js'
 
 export const HIDDEN_PASSWORD = '***'
 

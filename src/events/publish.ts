@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import { type BuiltEvent, createEventChecker } from '../catalogue/check-event.js'
 import { type Context, ownerInScope } from '../context.js'
 import { invalidInput } from '../errors.js'
 import type { PostgresTransaction, SqliteTransaction } from '../store/contract.js'
@@ -8,7 +9,6 @@ import { parseInput } from '../values/input.js'
 import type { JsonText } from '../values/json-text.js'
 import { nameOf, tenantOwner } from '../values/owner.js'
 import { buildEvent } from './build-event.js'
-import { type BuiltEvent, createEventChecker } from './check-event.js'
 import { batchInput, eventInput, type Published } from './schemas.js'
 
 /** An event to publish. With a map of event types, `type` selects the type of `data`. */

@@ -4,7 +4,6 @@ import { type Context, ownerInScope } from '../context.js'
 import { notFound } from '../errors.js'
 import { mayReach } from '../store/command.js'
 import { finishDeleting } from '../store/deletion-steps.js'
-import type { EventRow, EventWithBody } from '../store/operations/event-queries.js'
 import { metadataOf } from '../store/records.js'
 import { isoTime, isoTimeOrNull } from '../values/duration.js'
 import { readId, timeOfId } from '../values/ids.js'
@@ -14,6 +13,7 @@ import { type Page, readCursor, toPage } from '../values/page.js'
 import { withoutAccount } from '../values/routing.js'
 import { asBuffer } from '../values/text.js'
 import { type EventDetail, type EventSummary, eventFilter, forceOption } from './schemas.js'
+import type { EventRow, EventWithBody } from './sql/queries.js'
 
 export function describeEvent(row: EventRow): EventSummary {
   const { channels = [], deliverAt = null } = metadataOf(row)

@@ -1,4 +1,5 @@
 import { Hono } from 'hono'
+import { createSvixApi } from '../compat/svix/mount.js'
 import { engineOf, type Hookwell } from '../hookwell.js'
 import { peerOf } from '../sources/node-listener.js'
 import { type AppEnv, mountRoutes } from './api.js'
@@ -8,12 +9,11 @@ import { mountDashboard } from './dashboard.js'
 import { mountSampleReceiver } from './dashboard-samples.js'
 import { createMetrics } from './metrics.js'
 import { openApiDocument } from './openapi.js'
+import { privateRoutes } from './private-routes.js'
 import { createErrorResponder, problemResponse } from './problems.js'
 import { createDatabaseCheck } from './readiness.js'
 import { json } from './route.js'
-import { publicRoutes } from './routes/index.js'
-import { privateRoutes } from './routes/private.js'
-import { createSvixApi } from './svix-api.js'
+import { publicRoutes } from './routes.js'
 
 /** HAProxy checks with OPTIONS unless it is told otherwise. */
 const PROBE_METHODS = ['GET', 'OPTIONS']

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util'
 import type { z } from 'zod'
 import type { Context } from '../context.js'
 import { HookwellError, invalidInput, notFound } from '../errors.js'
-import { type AccountRow, accountPath } from '../store/operations/accounts.js'
 import { isoTime } from '../values/duration.js'
 import { accountName, pageFilter, parseInput, sourceName } from '../values/input.js'
 import { nameOf, type Owner, sourceOwner } from '../values/owner.js'
@@ -10,6 +9,7 @@ import { type Page, readCursor, toPage } from '../values/page.js'
 import { compileSource, type SourceSecrets, type SourceSettings } from './compile.js'
 import { accountInput, type SourceAccount } from './schemas.js'
 import type { SourceCache } from './source-cache.js'
+import { type AccountRow, accountPath } from './sql/accounts.js'
 
 function parseAccount(text: string): string {
   const account = parseInput(accountName, text, { name: 'account' })

@@ -4,7 +4,6 @@ import { retireEndpoints } from '../endpoints/life.js'
 import { HookwellError, invalidInput, notFound } from '../errors.js'
 import { forceOption } from '../events/schemas.js'
 import { parseProviderName } from '../signatures/providers/index.js'
-import type { SourceRow } from '../store/operations/sources.js'
 import { formatDuration, isoTime } from '../values/duration.js'
 import { pageFilter, parseInput, sourceName } from '../values/input.js'
 import { ownerFields, SYSTEM_SOURCE, sourceOwner } from '../values/owner.js'
@@ -22,6 +21,7 @@ import {
   type VerificationToken,
 } from './schemas.js'
 import type { SourceCache } from './source-cache.js'
+import type { SourceRow } from './sql/sources.js'
 import { revealVerificationToken } from './verification-tokens.js'
 
 const setInCode = (name: string) =>

@@ -1,11 +1,11 @@
 import type { Context } from '../context.js'
 import { sha256 } from '../signatures/mac.js'
 import type { Nonce } from '../signatures/verdict.js'
-import type { NonceRow } from '../store/operations/nonces.js'
 import { MINUTE, SECOND } from '../values/duration.js'
 import { BatchLoader } from './batch-loader.js'
 import type { CompiledSource } from './compile.js'
 import { MAX_TOLERANCE_MS } from './schemas.js'
+import type { NonceRow } from './sql/nonces.js'
 
 /** Longer than any source accepts its signature, even one whose tolerance is raised later. */
 const KEPT_MS = MAX_TOLERANCE_MS + 10 * MINUTE

@@ -1,13 +1,13 @@
 import type { Context } from '../context.js'
 import { invalidInput } from '../errors.js'
 import { parseProviderName } from '../signatures/providers/index.js'
-import type { SourceRow } from '../store/operations/sources.js'
 import { diffFields, hasChanges } from '../values/changes.js'
 import { parseInput, sourceName } from '../values/input.js'
 import { SYSTEM_SOURCE, sourceOwner } from '../values/owner.js'
 import { compileSource, type SourceContent, type SourceSecrets } from './compile.js'
 import type { CustomProvider } from './custom-provider.js'
 import { sourceInput } from './schemas.js'
+import type { SourceRow } from './sql/sources.js'
 
 export function parseOwnName(text: string): string {
   const name = parseInput(sourceName, text, { name: 'name' })

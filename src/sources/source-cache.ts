@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache'
 import type { Context } from '../context.js'
 import { HookwellError } from '../errors.js'
-import { type AccountRow, accountPath } from '../store/operations/accounts.js'
-import { changesSince, SOURCE_CHANGES } from '../store/operations/source-changes.js'
 import { accountName, sourceName } from '../values/input.js'
 import { nameOf, type Owner, sourceOwner } from '../values/owner.js'
 import { BatchLoader } from './batch-loader.js'
 import { accountOfOtherProvider, type CompiledSource, compileStored, type SourceSecrets } from './compile.js'
 import { DeclaredSources } from './declared.js'
+import { type AccountRow, accountPath } from './sql/accounts.js'
+import { changesSince, SOURCE_CHANGES } from './sql/source-changes.js'
 
 /** How long a change that another process made to a source or an account can go unseen. */
 export const FRESH_MS = 1000

@@ -1,10 +1,10 @@
 import type { Context } from '../context.js'
-import { accountPath } from '../store/operations/accounts.js'
 import { createThrottle } from '../telemetry/logger.js'
 import { DAY, isoTime } from '../values/duration.js'
 import { nameOf, type Owner } from '../values/owner.js'
 import type { CompiledSource } from './compile.js'
 import type { VerificationToken } from './schemas.js'
+import { accountPath } from './sql/accounts.js'
 
 // Notion sends its signing secret in a handshake. It is stored encrypted, for an admin to read.
 

@@ -1,11 +1,11 @@
 import type { Context } from '../context.js'
+import type { EndpointRow } from '../endpoints/sql/rows.js'
 import { effectiveSettings, rateGapMs } from '../endpoints/stored-endpoint.js'
-import type { EndpointRow } from '../store/operations/endpoint-rows.js'
-import type { BacklogGroup, StatsScope } from '../store/operations/stats.js'
 import { QueueState } from '../store/queue-state.js'
 import { timeOfId } from '../values/ids.js'
 import { isSource } from '../values/owner.js'
 import type { QueueStats } from './schemas.js'
+import type { BacklogGroup, StatsScope } from './sql/stats.js'
 
 /** How the queue stands now, over all processes. */
 export async function readQueueStats(context: Context, scope: StatsScope): Promise<QueueStats> {

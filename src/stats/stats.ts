@@ -1,7 +1,6 @@
 import { type Context, ownerInScope } from '../context.js'
 import { findEndpoint } from '../endpoints/stored-endpoint.js'
 import { invalidInput, notFound } from '../errors.js'
-import type { StatsScope } from '../store/operations/stats.js'
 import { BUCKET_MS } from '../telemetry/stats-buffer.js'
 import { DAY, formatDuration, HOUR, isoTime, MINUTE } from '../values/duration.js'
 import { parseInput } from '../values/input.js'
@@ -9,6 +8,7 @@ import type { Owner } from '../values/owner.js'
 import { summarise } from './counts.js'
 import { readQueueStats } from './queue-snapshot.js'
 import { type Stats, statsFilter } from './schemas.js'
+import type { StatsScope } from './sql/stats.js'
 
 const INTERVALS = [5 * MINUTE, 30 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY]
 const USUAL_POINTS = 60

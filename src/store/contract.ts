@@ -1,7 +1,7 @@
+import type { CatalogueRow } from '../catalogue/sql/event-types.js'
+import type { SharedOperations } from '../operations.js'
 import type { Clock } from '../values/clock.js'
 import type { Owner } from '../values/owner.js'
-import type { CatalogueRow } from './operations/catalogue.js'
-import type { SharedOperations } from './operations/index.js'
 import type { Ending } from './outcome-writes.js'
 import type { Insertion, Lease, NewEvent, Round, RoundResult } from './records.js'
 

@@ -1,15 +1,15 @@
 import type { z } from 'zod'
 import { type Context, tenantNamed } from '../context.js'
-import { reservedHeaders } from '../endpoints/connection.js'
+import { reservedHeaders } from '../destinations/url/connection.js'
 import { notFound } from '../errors.js'
 import { generateSecret } from '../signatures/signer.js'
 import { finishDeleting } from '../store/deletion-steps.js'
-import { describeDefaults, type TenantRow } from '../store/operations/tenants.js'
 import { isoTime } from '../values/duration.js'
 import { pageFilter, parseInput, tenantName } from '../values/input.js'
 import { nameOf, tenantOwner } from '../values/owner.js'
 import { type Page, readCursor, toPage } from '../values/page.js'
 import { type Tenant, tenantInput } from './schemas.js'
+import { describeDefaults, type TenantRow } from './sql/tenants.js'
 
 export function describeTenant(row: TenantRow): Tenant {
   return {

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events'
 import type { Context } from '../context.js'
-import { Destinations } from '../delivery/destinations.js'
-import { Dispatcher } from '../delivery/dispatcher.js'
-import { Maintenance } from '../delivery/maintenance.js'
-import type { DeclaredHandler } from '../endpoints/kinds/kind.js'
+import type { DeclaredHandler } from '../destinations/destination.js'
+import { Maintenance } from '../jobs/maintenance.js'
+import { Dispatcher } from '../queue/loop/dispatcher.js'
+import { Destinations } from '../queue/loop/senders.js'
 
 /**
  * Runs everything that is due, on a dispatcher that lives no longer than that: one that stayed would

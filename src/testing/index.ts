@@ -1,6 +1,6 @@
+import type { EventsOf } from '../catalogue/declared-types.js'
 import type { HookwellOptions } from '../config/settings.js'
 import { openEngine } from '../engine.js'
-import type { EventsOf } from '../events/declared-types.js'
 import { assembleHookwell, type Hookwell } from '../hookwell.js'
 import { IN_MEMORY, openStore } from '../store/open.js'
 import { duration, parseInput } from '../values/input.js'

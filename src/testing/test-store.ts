@@ -1,6 +1,6 @@
+import { CATALOGUE_VERSION, type CatalogueRow } from '../catalogue/sql/event-types.js'
 import type { Store } from '../store/contract.js'
 import { storeClosed } from '../store/faults.js'
-import { CATALOGUE_VERSION, type CatalogueRow } from '../store/operations/catalogue.js'
 import type { PublishLog } from './publish-log.js'
 
 /** A store that ignores callers' transactions, and shows the log what is published and what is deleted. */

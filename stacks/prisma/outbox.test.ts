@@ -1,7 +1,7 @@
 import { PrismaPg } from '@prisma/adapter-pg'
 import { describe, onTestFinished } from 'vitest'
 import { fromPrisma } from '../../src/index.js'
-import { testAdapter } from '../../test/outbox/adapter-suite.js'
+import { testAdapter } from '../../test/events/outbox/adapter-suite.js'
 import { PrismaClient } from './generated/client.js'
 
 describe.each([

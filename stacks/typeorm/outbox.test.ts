@@ -1,7 +1,7 @@
 import { DataSource } from 'typeorm'
 import { expect, onTestFinished, test } from 'vitest'
 import { fromTypeOrm } from '../../src/index.js'
-import { testAdapter } from '../../test/outbox/adapter-suite.js'
+import { testAdapter } from '../../test/events/outbox/adapter-suite.js'
 import { ORDER_PAID } from '../../test/support/callers.js'
 import { onPostgres } from '../../test/support/databases.js'
 import { openHarness } from '../../test/support/harness.js'

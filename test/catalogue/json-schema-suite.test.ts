@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { compileSchema } from '../../src/routing/json-schema.js'
+import { compileSchema } from '../../src/catalogue/json-schema/compile.js'
 
 // JSON_SCHEMA_SUITE names a folder that holds `draft2020-12` of json-schema-org/JSON-Schema-Test-Suite.
 const folder = join(process.env.JSON_SCHEMA_SUITE, 'draft2020-12')

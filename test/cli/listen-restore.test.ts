@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { eventBody, openSource } from '../receiving/support.js'
+import { eventBody, openSource } from '../sources/support.js'
 import { onEachDatabase, runSql } from '../support/databases.js'
 
 async function openFeed(kind) {

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest'
-import { openWithEndpoint } from '../sending/support.js'
 import { onEachDatabase } from '../support/databases.js'
 import { startReceiver } from '../support/receiver.js'
+import { openWithEndpoint } from '../support/sending.js'
 
 const statusFromData = (request) => request.json().data
 

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest'
-import { openWithEndpoint } from '../sending/support.js'
 import { onEachDatabase } from '../support/databases.js'
+import { openWithEndpoint } from '../support/sending.js'
 
 onEachDatabase('the last command stands', (kind) => {
   test.each([true, undefined])(

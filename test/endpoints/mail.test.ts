@@ -2,8 +2,8 @@ import { once } from 'node:events'
 import { text } from 'node:stream/consumers'
 import { SMTPServer } from 'smtp-server'
 import { expect, onTestFinished, test } from 'vitest'
-import { openWithEndpoint } from '../sending/support.js'
 import { onEachDatabase } from '../support/databases.js'
+import { openWithEndpoint } from '../support/sending.js'
 
 const unfold = (quotedPrintable) => quotedPrintable.replaceAll('=\r\n', '')
 

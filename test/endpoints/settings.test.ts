@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { everythingStored, openWithEndpoint, refusal, times } from '../sending/support.js'
 import { onEachDatabase } from '../support/databases.js'
+import { everythingStored, openWithEndpoint, refusal, times } from '../support/sending.js'
 
 const basic = (credentials) => `Basic ${Buffer.from(credentials).toString('base64')}`
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
 import { sign } from '../../src/signatures/index.js'
 import { createTestHookwell } from '../../src/testing/index.js'
-import { inTurn, refusal } from '../sending/support.js'
 import { connectClient, openSqliteFile, SHOP } from '../support/callers.js'
 import { onEachDatabase, runSql } from '../support/databases.js'
-import { openRouting, publishAll, script } from './support.js'
+import { openRouting, publishAll, script } from '../support/routing.js'
+import { inTurn, refusal } from '../support/sending.js'
 
 const EU = { 'data.region': 'eu' }
 const from = (regions) => regions.split(' ').map((region) => ({ data: { region } }))

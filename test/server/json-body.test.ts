@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { parseJsonBody } from '../../src/server/json-body.js'
-import { openWithEndpoint } from '../sending/support.js'
+import { openWithEndpoint } from '../support/sending.js'
 
 const BATCH = ['events', '*', 'data']
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
 import { summarise } from '../../src/stats/counts.js'
 import { MAX_KEPT_CELLS, StatsBuffer } from '../../src/telemetry/stats-buffer.js'
-import { gate, inTurn, openWithEndpoint, refusal } from '../sending/support.js'
 import { onEachDatabase, runSql } from '../support/databases.js'
 import { manualClock, openHarness } from '../support/harness.js'
 import { startReceiver } from '../support/receiver.js'
+import { gate, inTurn, openWithEndpoint, refusal } from '../support/sending.js'
 
 const MINUTE = 60_000
 

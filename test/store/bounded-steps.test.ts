@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest'
-import { allPages, openWithEndpoint } from '../sending/support.js'
 import { onEachDatabase, runSql } from '../support/databases.js'
+import { allPages, openWithEndpoint } from '../support/sending.js'
 
 const count = async (db, rows) =>
   Number(Object.values((await runSql(db, `select count(*) from hookwell.${rows}`))[0])[0])

@@ -4,11 +4,11 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { migrationSql } from '../../src/store/open.js'
 import { firstSchema as firstPostgres } from '../../src/store/postgres/migrations/001/index.js'
 import { firstSchema as firstSqlite } from '../../src/store/sqlite/migrations/001-first-schema.js'
-import { inTurn, openWithEndpoint } from '../sending/support.js'
 import { connectClient, eventually, ORDER_PAID, openSqliteFile } from '../support/callers.js'
 import { freshDatabase, onEachDatabase, onPostgres, postgresUrl, runSql } from '../support/databases.js'
 import { openHarness } from '../support/harness.js'
 import { runCli } from '../support/processes.js'
+import { inTurn, openWithEndpoint } from '../support/sending.js'
 
 const runScript = (kind, db, script) =>
   kind === 'sqlite' ? openSqliteFile(db).exec(script) : runSql(db, script)

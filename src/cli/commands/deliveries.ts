@@ -1,5 +1,5 @@
 import { Command } from 'commander'
-import type { Delivery, DeliveryDetail, Task } from '../../delivery/schemas.js'
+import type { Delivery, DeliveryDetail, Task } from '../../deliveries/schemas.js'
 import { invalidInput } from '../../errors.js'
 import { connect, pathOf, serverCommand } from '../api-client.js'
 import {

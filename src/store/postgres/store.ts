@@ -1,6 +1,6 @@
 import type pg from 'pg'
+import { bindOperations } from '../../operations.js'
 import type { OpenedStore, OpenOptions } from '../open.js'
-import { bindOperations } from '../operations/index.js'
 import { isStillLeased } from '../operations/own-completion.js'
 import { completeIn, insertEventsIn } from './caller-transaction.js'
 import { completeAndClaim } from './complete-and-claim.js'

@@ -1,5 +1,5 @@
 import type { Database } from 'better-sqlite3'
-import type { SharedOperations } from '../operations/index.js'
+import type { SharedOperations } from '../../operations.js'
 
 /** The commands that erase, and their steps. The queue and retention delete far more, and must not pay for this. */
 const ERASING: ReadonlySet<string> = new Set<keyof SharedOperations>([

@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3'
+import { type AliasRow, aliasOfGiven, tenantBehind } from '../../tenants/sql/aliases.js'
 import { isSource, type Owner } from '../../values/owner.js'
 import { withAccount } from '../../values/routing.js'
 import {
@@ -10,7 +11,6 @@ import {
   subscriberOf,
   subscribes,
 } from '../fan-out-rules.js'
-import { type AliasRow, aliasOfGiven, tenantBehind } from '../operations/aliases.js'
 import { QueueState } from '../queue-state.js'
 import type { Insertion, NewEvent } from '../records.js'
 import { literal, render } from '../sql.js'

@@ -1,6 +1,6 @@
+import { aliasOf } from '../../../tenants/sql/aliases.js'
 import { FAN_OUT_AT_ONCE, FEW_ENDPOINTS } from '../../fan-out-rules.js'
 import { AMBIGUOUS_TENANT_MESSAGE, AMBIGUOUS_TENANT_STATE } from '../../faults.js'
-import { aliasOf } from '../../operations/aliases.js'
 import { QueueState } from '../../queue-state.js'
 import { INDEX_PLANS } from './support.js'
 

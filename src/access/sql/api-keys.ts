@@ -1,0 +1,57 @@
+import { type Actor, type Done, done } from '../../store/command.js'
+import { currentTime, execute, firstRow, type Operation, rows } from '../../store/operation.js'
+import { allOf, sql } from '../../store/sql.js'
+import { diffFields } from '../../values/changes.js'
+import { isoTimeOrNull } from '../../values/duration.js'
+import type { Owner } from '../../values/owner.js'
+
+export const KEY_ROLES = ['admin', 'publish', 'read', 'metrics'] as const
+
+export interface ApiKeyRow {
+  id: string
+  hash: string
+  name: string
+  role: (typeof KEY_ROLES)[number]
+  /** The tenant that it is confined to. */
+  owner: Owner | null
+  expiresAt: number | null
+  lastUsedAt: number | null
+}
+
+export function* insertApiKey(
+  _actor: Actor,
+  { id, hash, name, role, owner }: Omit<ApiKeyRow, 'expiresAt' | 'lastUsedAt'>,
+  ttlMs: number | undefined,
+): Operation<Done<ApiKeyRow>> {
+  const expiresAt = ttlMs === undefined ? null : (yield* currentTime()) + ttlMs
+  const saved = yield* firstRow<ApiKeyRow>(sql`
+    insert into hookwell.api_keys (id, hash, name, role, owner, expires_at)
+    values (${id}, ${hash}, ${name}, ${role}, ${owner}, ${expiresAt}) returning *`)
+  const changes = diffFields(undefined, { name, role, expiresAt: isoTimeOrNull(expiresAt) })
+  return done(saved as ApiKeyRow, { action: 'api_key.created', target: id, owner, changes })
+}
+
+export function* deleteApiKey(_actor: Actor, id: string): Operation<Done<boolean>> {
+  const deleted = yield* firstRow<ApiKeyRow>(sql`delete from hookwell.api_keys where id = ${id} returning *`)
+  if (!deleted) return done(false)
+  const changes = { name: { old: deleted.name, new: null } }
+  return done(true, { action: 'api_key.deleted', target: id, owner: deleted.owner, changes })
+}
+
+export function* liveApiKey(hash: string): Operation<ApiKeyRow | undefined> {
+  const now = yield* currentTime()
+  return yield* firstRow<ApiKeyRow>(
+    sql`select * from hookwell.api_keys where hash = ${hash} and coalesce(expires_at > ${now}, true)`,
+  )
+}
+
+export function* touchApiKey(id: string): Operation<void> {
+  yield* execute(sql`update hookwell.api_keys set last_used_at = ${yield* currentTime()} where id = ${id}`)
+}
+
+export function listApiKeys(cursor: string | undefined, limit: number): Operation<ApiKeyRow[]> {
+  const conditions = allOf(cursor !== undefined && sql`id < ${cursor}`)
+  return rows<ApiKeyRow>(
+    sql`select * from hookwell.api_keys where ${conditions} order by id desc limit ${limit}`,
+  )
+}

@@ -1,0 +1,53 @@
+import { type Actor, type Done, done } from '../../store/command.js'
+import { anyRow, currentTime, execute, firstRow, type Operation } from '../../store/operation.js'
+import { allOf, sql } from '../../store/sql.js'
+import { diffFields } from '../../values/changes.js'
+import { isoTime } from '../../values/duration.js'
+import { nameOf, type Owner } from '../../values/owner.js'
+import { readList, type StoredList } from '../../values/routing.js'
+
+export interface PortalTokenRow {
+  hash: string
+  owner: Owner
+  readOnly: number
+  features: StoredList
+  /** The customer's user, for the audit log. */
+  actor: string | null
+  expiresAt: number
+}
+
+/** Returns when the token expires. */
+export function* insertPortalToken(
+  _actor: Actor,
+  { hash, owner, readOnly, features, actor }: Omit<PortalTokenRow, 'expiresAt'>,
+  ttlMs: number,
+): Operation<Done<number>> {
+  const expiresAt = (yield* currentTime()) + ttlMs
+  yield* execute(sql`
+    insert into hookwell.portal_tokens (hash, owner, read_only, features, actor, expires_at)
+    values (${hash}, ${owner}, ${readOnly}, ${features}, ${actor}, ${expiresAt})`)
+  const granted = {
+    actor,
+    readOnly: readOnly === 1,
+    features: readList(features),
+    expiresAt: isoTime(expiresAt),
+  }
+  const changes = diffFields(undefined, granted)
+  return done(expiresAt, { action: 'portal_link.created', target: nameOf(owner), owner, changes })
+}
+
+/** Ends all of a tenant's tokens or, with `hash`, that one. */
+export function* deletePortalTokens(_actor: Actor, owner: Owner, hash?: string): Operation<Done<void>> {
+  const conditions = allOf(sql`owner = ${owner}`, hash !== undefined && sql`hash = ${hash}`)
+  if (!(yield* anyRow(sql`select 1 from hookwell.portal_tokens where ${conditions} limit 1`)))
+    return done(undefined)
+  yield* execute(sql`delete from hookwell.portal_tokens where ${conditions}`)
+  return done(undefined, { action: 'portal_link.revoked', target: nameOf(owner), owner })
+}
+
+export function* livePortalToken(hash: string): Operation<PortalTokenRow | undefined> {
+  const now = yield* currentTime()
+  return yield* firstRow<PortalTokenRow>(
+    sql`select * from hookwell.portal_tokens where hash = ${hash} and expires_at > ${now}`,
+  )
+}

@@ -1,0 +1,110 @@
+import { z } from 'zod'
+import { checkedSchemaText, typeDescription } from '../../catalogue/catalogue.js'
+import type { EventTypeContent, EventTypeRow } from '../../catalogue/sql/event-types.js'
+import type { Context } from '../../context.js'
+import { invalidInput } from '../../errors.js'
+import { isoTime } from '../../values/duration.js'
+import { line } from '../../values/input.js'
+import { givenFields } from './fields.js'
+
+export const eventTypeInput = z.object({
+  description: typeDescription.optional(),
+  archived: z.boolean().optional(),
+  deprecated: z.boolean().optional(),
+  schemas: z.record(line(20), z.unknown()).nullish(),
+  groupName: line(256).nullish(),
+  featureFlags: z.array(line(256)).max(50).nullish(),
+  featureFlag: line(256).nullish(),
+})
+type EventTypeInput = z.output<typeof eventTypeInput>
+
+/** The JSON in a type's `metadata`. The catalogue has one schema for a type, which is the last version's. */
+interface Extras {
+  lastVersion?: string | undefined
+  earlierSchemas?: Record<string, unknown> | undefined
+  groupName?: string | null
+  featureFlags?: string[] | null
+}
+
+const extrasOf = (row: EventTypeRow | undefined): Extras => JSON.parse(row?.metadata ?? '{}')
+
+export function schemasOf(row: EventTypeRow): Record<string, unknown> | null {
+  const { lastVersion = '1', earlierSchemas } = extrasOf(row)
+  return row.schema === null ? null : { ...earlierSchemas, [lastVersion]: JSON.parse(row.schema) }
+}
+
+export function describeEventType(row: EventTypeRow, withSchemas = true) {
+  const { groupName = null, featureFlags = null } = extrasOf(row)
+  return {
+    name: row.name,
+    description: row.description ?? '',
+    archived: row.archived === 1,
+    deprecated: row.deprecated === 1,
+    schemas: withSchemas ? schemasOf(row) : null,
+    groupName,
+    featureFlags,
+    featureFlag: featureFlags?.[0] ?? null,
+    createdAt: isoTime(row.createdAt),
+    updatedAt: isoTime(row.updatedAt),
+  }
+}
+
+/** The columns for the fields that are given. The schema's first example becomes the type's. */
+export function changedContent(
+  { settings }: Context,
+  input: EventTypeInput,
+  before: EventTypeRow | undefined,
+): Partial<EventTypeContent> {
+  const { description, archived, deprecated, schemas, groupName, featureFlag } = input
+  const featureFlags = input.featureFlags ?? (featureFlag ? [featureFlag] : input.featureFlags)
+  const extras: Extras = { ...extrasOf(before), ...givenFields({ groupName, featureFlags }) }
+  const content: Partial<EventTypeContent> = givenFields({
+    description,
+    archived: archived === undefined ? undefined : +archived,
+    deprecated: deprecated === undefined ? undefined : +deprecated,
+  })
+  if (schemas !== undefined) {
+    if (Buffer.byteLength(JSON.stringify(schemas)) > settings.maxPayloadBytes)
+      throw invalidInput('schemas', `are over the payload limit of ${settings.maxPayloadBytes} bytes`)
+    // JavaScript lists keys that are whole numbers in rising order, so the last is the highest version.
+    const versions = Object.entries(schemas ?? {})
+    const [lastVersion, schema] = versions.pop() ?? []
+    extras.lastVersion = lastVersion
+    extras.earlierSchemas = Object.fromEntries(versions)
+    content.schema = lastVersion === undefined ? null : checkedSchemaText(schema)
+    const { examples } = Object(schema)
+    if (Array.isArray(examples) && examples.length > 0) content.example = JSON.stringify(examples[0])
+  }
+  // In a fixed order, so that the same content is the same text.
+  const { lastVersion, earlierSchemas } = extras
+  const stored = {
+    lastVersion,
+    earlierSchemas,
+    groupName: extras.groupName,
+    featureFlags: extras.featureFlags,
+  }
+  return { ...content, metadata: JSON.stringify(stored) }
+}
+
+/** The columns for a POST or a PUT, which reset what they leave out. */
+export function wholeContent(context: Context, input: EventTypeInput): Partial<EventTypeContent> {
+  const resets = {
+    description: '',
+    archived: false,
+    deprecated: false,
+    schemas: null,
+    groupName: null,
+    featureFlags: null,
+  }
+  return changedContent(context, { ...resets, ...input }, undefined)
+}
+
+export async function saveEventType(
+  { store, actor, catalogue }: Context,
+  name: string,
+  content: Partial<EventTypeContent>,
+): Promise<EventTypeRow> {
+  const row = await store.putEventType(actor, name, content)
+  catalogue.expire()
+  return row
+}

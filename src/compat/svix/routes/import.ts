@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from 'node:util'
+import { z } from 'zod'
+import type { EventTypeRow } from '../../../catalogue/sql/event-types.js'
+import { secretsOf } from '../../../endpoints/stored-endpoint.js'
+import { type ErrorCode, HookwellError } from '../../../errors.js'
+import { nameTaken } from '../../../tenants/sql/aliases.js'
+import { eventType, parseInput } from '../../../values/input.js'
+import {
+  applicationContent,
+  applicationFields,
+  createApplication,
+  findApplication,
+  newApplication,
+} from '../applications.js'
+import {
+  createNamedEndpoint,
+  describeEndpoint,
+  endpointId,
+  endpointInput,
+  runningCode,
+  setTransformation,
+  updateEndpoint,
+  withResets,
+} from '../endpoints.js'
+import { eventTypeInput, saveEventType, wholeContent } from '../event-types.js'
+import { NO_REPLY_KEY } from '../idempotency.js'
+import { ok, param, route, type SvixCall } from '../route.js'
+import type { NamedEndpoint } from '../sql/named-endpoints.js'
+
+// The routes that `hookwell import svix` writes to. They keep the id in the path, and say what they changed.
+
+export interface Imported {
+  outcome: 'created' | 'updated' | 'unchanged' | 'refused'
+  /** Why it was refused. */
+  problem?: string
+  code?: ErrorCode
+  field?: string | null
+  /** Headers whose values Svix withheld, and that the endpoint does not have here. */
+  missingHeaders?: string[]
+  /** No transformation was given, and the endpoint goes on running the one that it has here. */
+  keptTransformation?: boolean
+}
+
+const REFUSALS: ErrorCode[] = ['invalid_input', 'conflict', 'forbidden', 'too_large']
+
+/** A refusal is an outcome like the others, since the import goes on to the next item. */
+const importRoute = (path: string, copy: (call: SvixCall) => Promise<Imported>) =>
+  route('POST', `/import${path}`, async (call) => {
+    try {
+      return ok(await copy(call))
+    } catch (error) {
+      if (!(error instanceof HookwellError) || !REFUSALS.includes(error.code)) throw error
+      return ok({ outcome: 'refused', problem: error.message, code: error.code, field: error.field ?? null })
+    }
+  })
+
+const importedEndpoint = endpointInput.extend({
+  withheldHeaders: z.array(z.string()).default([]),
+  // It is absent if it could not be read from Svix, which does not mean that there is none.
+  transformation: z
+    .object({ code: z.string().max(50_000).nullable().default(null), enabled: z.boolean().default(false) })
+    .optional(),
+})
+
+const stateOf = (row: NamedEndpoint) => JSON.stringify([row.updatedAt, row.disabledAt, row.uid, row.details])
+
+async function importEndpoint(call: SvixCall): Promise<Imported> {
+  const { context } = call
+  const publicId = param(call, 'endpoint')
+  const { withheldHeaders, transformation, ...input } = parseInput(importedEndpoint, call.body)
+  const { owner } = await findApplication(call)
+  const before = await context.store.endpointByName(owner, publicId)
+  if (!before) {
+    const transform = (transformation && runningCode(transformation)) ?? undefined
+    const { result } = await createNamedEndpoint(call, owner, input, {
+      key: NO_REPLY_KEY,
+      publicId,
+      transform,
+    })
+    if (!transform && transformation?.code) await setTransformation(call, result, transformation)
+    return { outcome: 'created', missingHeaders: withheldHeaders }
+  }
+  if (endpointId(before) !== publicId) throw nameTaken(publicId)
+
+  // A withheld header that someone has since set here keeps its value, unless the endpoint has left the origin
+  // that it was set for. It is then reported as missing.
+  const sameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase()
+  const stored = secretsOf(context, before).headers ?? {}
+  const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : undefined)
+  const staysPut = originOf(input.url) === originOf(describeEndpoint(before).url)
+  const kept = Object.entries(stored).filter(
+    ([name]) => staysPut && withheldHeaders.some((withheld) => sameName(withheld, name)),
+  )
+  const headers = { ...input.headers, ...Object.fromEntries(kept) }
+  // Svix lists headers in any order, and a new order must not count as a change.
+  const sameHeaders = isDeepStrictEqual(headers, stored)
+  if (transformation) await setTransformation(call, before, transformation)
+  const keptTransformation = !transformation && (await call.hooks.endpoints.get(before.id)).hasTransform
+  // An earlier import may have disabled the endpoint because that script lacks its variables.
+  if (keptTransformation && before.disabledAt !== null) input.disabled = true
+  const after = await updateEndpoint(
+    call,
+    before,
+    withResets({ ...input, headers: sameHeaders ? undefined : headers }),
+  )
+  return {
+    outcome: stateOf(after) === stateOf(before) ? 'unchanged' : 'updated',
+    keptTransformation,
+    missingHeaders: withheldHeaders.filter((withheld) => !kept.some(([name]) => sameName(withheld, name))),
+  }
+}
+
+export const importRoutes = [
+  importRoute('/event-type/:name', async (call) => {
+    const name = parseInput(eventType, param(call, 'name'), { name: 'path.name' })
+    const content = wholeContent(call.context, parseInput(eventTypeInput, call.body))
+    const before = await call.context.store.eventTypeByName(name)
+    const isSame = Object.entries(content).every(
+      ([field, value]) => before?.[field as keyof EventTypeRow] === value,
+    )
+    if (isSame) return { outcome: 'unchanged' }
+    await saveEventType(call.context, name, content)
+    return { outcome: before ? 'updated' : 'created' }
+  }),
+
+  importRoute('/app/:app', async (call) => {
+    const { store, actor } = call.context
+    const id = param(call, 'app')
+    // An application's rate limit must not stop its import. The importer reports that it was left out.
+    const input = parseInput(applicationFields, call.body)
+    const existing = await store.applicationByName(id)
+    if (existing && existing.publicId !== id) throw nameTaken(id)
+    const { outcome } = existing
+      ? await store.updateApplication(actor, existing.owner, applicationContent(input))
+      : await createApplication(call, newApplication(input, id), 'refuse')
+    await call.names.settle()
+    return { outcome }
+  }),
+
+  importRoute('/app/:app/endpoint/:endpoint', importEndpoint),
+]

@@ -1,0 +1,96 @@
+import { z } from 'zod'
+import { createEventChecker } from '../../../catalogue/check-event.js'
+import { invalidInput } from '../../../errors.js'
+import { buildEvent } from '../../../events/build-event.js'
+import { eventInput } from '../../../events/schemas.js'
+import type { EventRow } from '../../../events/sql/queries.js'
+import { JSON_CONTENT_TYPE } from '../../../values/envelope.js'
+import { readId } from '../../../values/ids.js'
+import { line, parseInput } from '../../../values/input.js'
+import { applicationInput, findApplication, ownerOrCreate } from '../applications.js'
+import {
+  describeMessage,
+  describeMessages,
+  findMessage,
+  readMessageFilter,
+  storeMessage,
+  wantsContent,
+} from '../messages.js'
+import { listPage } from '../paging.js'
+import { NO_CONTENT, ok, route, type SvixCall } from '../route.js'
+
+const { type, key, channels, deliverAt, body, contentType } = eventInput.shape
+
+// Null is spelt out, since SDKs send it for most fields and `parseInput` would otherwise parse twice.
+const messageInput = z.object({
+  eventType: type,
+  payload: z.unknown().optional(),
+  eventId: key.nullable(),
+  channels: channels.nullable(),
+  deliverAt: deliverAt.nullable(),
+  tags: z.array(line(128)).max(10).nullish(),
+  application: applicationInput.nullish(),
+  transformationsParams: z
+    .object({
+      rawPayload: body,
+      headers: z
+        .record(
+          z.string().toLowerCase().pipe(z.literal('content-type', 'only content-type can be set')),
+          contentType,
+        )
+        .optional(),
+    })
+    .nullish(),
+})
+
+async function createMessage(call: SvixCall) {
+  const input = parseInput(messageInput, call.body)
+  const { rawPayload, headers } = input.transformationsParams ?? {}
+  if (rawPayload === undefined && input.payload === undefined) throw invalidInput('payload', 'is required')
+  if (rawPayload === undefined && headers?.['content-type'])
+    throw invalidInput('transformationsParams.headers', 'go with rawPayload, and only with it')
+
+  const owner = await ownerOrCreate(call, input.application ?? undefined)
+  const event = buildEvent(call.context, owner, {
+    type: input.eventType,
+    key: input.eventId ?? undefined,
+    channels: input.channels ?? undefined,
+    deliverAt: input.deliverAt ?? undefined,
+    traceparent: call.header('traceparent'),
+    ...(rawPayload === undefined
+      ? { data: input.payload }
+      : { body: rawPayload, contentType: headers?.['content-type'] ?? JSON_CONTENT_TYPE }),
+  })
+  await createEventChecker(call.context)?.check([{ event, data: input.payload, path: '' }], undefined)
+  if (input.tags?.length) event.metadata = { ...event.metadata, tags: input.tags }
+  return { status: 202, body: await storeMessage(call, event) }
+}
+
+export const messageRoutes = [
+  { ...route('POST', '/app/:app/msg', createMessage), exactJson: ['payload'] },
+
+  route('GET', '/app/:app/msg', async (call) => {
+    const { owner } = await findApplication(call)
+    const withContent = wantsContent(call)
+    return listPage<string, EventRow>(call, {
+      order: 'descending',
+      fetch: (window) => call.context.store.listMessages(owner, readMessageFilter(call), window),
+      positionOf: (iterator) => readId('evt', iterator),
+      iteratorOf: (event) => event.id,
+      bytesOf: (event) => (withContent ? event.size : 0),
+      describe: (events) => describeMessages(call.context, events, withContent),
+    })
+  }),
+
+  route('GET', '/app/:app/msg/:msg', async (call) => {
+    const event = await findMessage(call, (await findApplication(call)).owner)
+    return ok(describeMessage(event, wantsContent(call) ? event.body : undefined))
+  }),
+
+  route('DELETE', '/app/:app/msg/:msg/content', async (call) => {
+    const event = await findMessage(call, (await findApplication(call)).owner)
+    await call.context.store.eraseEventBody(call.context.actor, event.id)
+    while (await call.context.store.eraseSomeResponses([event.id]));
+    return NO_CONTENT
+  }),
+]

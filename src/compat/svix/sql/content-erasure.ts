@@ -1,0 +1,56 @@
+import { lockEndpoint } from '../../../endpoints/sql/rows.js'
+import { HookwellError, notFound } from '../../../errors.js'
+import { eraseResponses, responsesWhere } from '../../../events/sql/response-copies.js'
+import { type Actor, type Done, done } from '../../../store/command.js'
+import { anyRow, execute, firstRow, type Operation } from '../../../store/operation.js'
+import { metadataOf, type StoredEvent } from '../../../store/records.js'
+import { asBytes, locking, sql } from '../../../store/sql.js'
+import { JSON_CONTENT_TYPE } from '../../../values/envelope.js'
+import { deliveryId } from '../../../values/ids.js'
+import type { AttemptKey } from './message-queries.js'
+
+// Erasing what an event or an attempt holds, while the record of it stays.
+
+export const ERASED_BODY = '{"expired":true}'
+
+/** Refused while a delivery is unfinished, since it would then send the placeholder. `eraseSomeResponses` follows. */
+export function* eraseEventBody(_actor: Actor, id: string): Operation<Done<void>> {
+  const event = yield* firstRow<Pick<StoredEvent, 'owner' | 'metadata'>>(
+    sql`select owner, metadata from hookwell.events where id = ${id} ${locking('for update')}`,
+  )
+  if (!event) throw notFound('message', id)
+  if (metadataOf(event).erased) return done(undefined)
+  const unfinished = yield* anyRow(sql`
+    select 1 from hookwell.queue where event_id = ${id} union all select 1 from hookwell.fan_out where event_id = ${id} limit 1`)
+  if (unfinished) {
+    throw new HookwellError(
+      'unfinished_work',
+      `This message is still being delivered. To drop it, call DELETE /v1/events/${id}?force=true`,
+    )
+  }
+
+  yield* execute(sql`
+    update hookwell.events set body = ${asBytes(ERASED_BODY)}, data_offset = null, content_type = ${JSON_CONTENT_TYPE},
+      metadata = ${JSON.stringify({ ...metadataOf(event), erased: true })}
+    where id = ${id}`)
+  return done(undefined, { action: 'event.body_erased', target: id, owner: event.owner })
+}
+
+export function* eraseAttemptResponse(_actor: Actor, key: AttemptKey): Operation<Done<void>> {
+  // A redelivery moves the last attempt from one table to the other, and holds this lock while it does.
+  const endpoint = yield* lockEndpoint(key.endpoint)
+  if (!endpoint) return done(undefined)
+  const logged = yield* responsesWhere(sql`event_id = ${key.eventId} and endpoint = ${key.endpoint}`, {
+    withEmpty: true,
+  })
+  const chosen = logged.filter(({ number }) => number === key.number)
+  if (chosen.length === 0) return done(undefined)
+  yield* eraseResponses(chosen)
+  const changes = { attempt: { old: null, new: key.number } }
+  return done(undefined, {
+    action: 'delivery.response_erased',
+    target: deliveryId(key),
+    owner: endpoint.owner,
+    changes,
+  })
+}

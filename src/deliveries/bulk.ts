@@ -1,0 +1,108 @@
+import type { z } from 'zod'
+import type { Context } from '../context.js'
+import { invalidInput, notFound } from '../errors.js'
+import { type Actor, type Change, mayReach } from '../store/command.js'
+import { diffFields } from '../values/changes.js'
+import { isoTime, isoTimeOrNull } from '../values/duration.js'
+import { readDeliveryId, readId, timeOfId } from '../values/ids.js'
+import { parseInput } from '../values/input.js'
+import { requireFailedStatus, selectionFor } from './deliveries.js'
+import { bulkRedeliverInput, dismissInput, type Task } from './schemas.js'
+import { type BulkInput, type TaskInput, type TaskRow, taskStatus } from './sql/bulk.js'
+
+const describeTask = (row: TaskRow, actor: Actor): Task => ({
+  id: row.id,
+  status: taskStatus(row),
+  done: row.done,
+  // The database's own words are for the operator.
+  error: row.error && (actor.owner ? 'A step failed. The sender can see why.' : row.error),
+  createdAt: isoTime(timeOfId(row.id)),
+  finishedAt: isoTimeOrNull(row.finishedAt),
+})
+
+/** Stores a task for the workers. `change` is its entry in the audit log. */
+export async function startTask(
+  { store, actor, signals }: Context,
+  input: TaskInput,
+  change: Omit<Change, 'target'> & { target?: string },
+): Promise<Task> {
+  const task = describeTask(await store.createTask(actor, input, change), actor)
+  signals.emit('poll')
+  return task
+}
+
+/** With `dryRun` it counts, and otherwise it starts a task. */
+interface BulkCall<Input> {
+  (input: Input & { dryRun: true }): Promise<{ count: number }>
+  (input: Input & { dryRun?: false }): Promise<Task>
+  (input: Input): Promise<Task | { count: number }>
+}
+
+async function runBulk(
+  context: Context,
+  kind: BulkInput['kind'],
+  given: z.output<typeof bulkRedeliverInput>,
+) {
+  const { ids, dryRun, enable, status = 'failed', ...filters } = given
+  const filter = Object.entries(filters).find(([, value]) => value !== undefined)?.[0]
+  if (ids && filter) throw invalidInput(filter, 'cannot be combined with ids')
+  if (filters.dismissed && (kind === 'dismiss' || status === 'pending'))
+    throw invalidInput('dismissed', 'can be true only when failed deliveries are redelivered')
+  const keys = ids?.map((id, index) => {
+    const key = readDeliveryId(id)
+    if (!key) throw invalidInput(`ids.${index}`, 'is not the id of a delivery')
+    return key
+  })
+  requireFailedStatus(status, filters)
+  const selection = await selectionFor(context, filters)
+  // What was dismissed stays so, unless the caller names it or asks for it.
+  const dismissed = keys && kind === 'redeliver' ? undefined : (filters.dismissed ?? false)
+  const input: BulkInput = { ...selection, kind, status, keys, enable, dismissed }
+  if (dryRun) return { count: await context.store.countForTask(input) }
+
+  const times = (['since', 'until', 'failedSince', 'failedUntil'] as const).map((name) => [
+    name,
+    isoTimeOrNull(filters[name] ?? null),
+  ])
+  const asked = { ...filters, ...Object.fromEntries(times), status, enable, ids }
+  const action = kind === 'dismiss' ? 'deliveries.dismissed' : 'deliveries.redelivered'
+  const ofEndpoint =
+    filters.endpoint && (await context.store.endpointById(filters.endpoint.toLowerCase()))?.owner
+  return startTask(context, input, {
+    action,
+    owner: selection.owner ?? (ofEndpoint || null),
+    changes: diffFields(undefined, asked),
+  })
+}
+
+export function createBulkRecovery(context: Context) {
+  return {
+    /**
+     * Sends again everything that matches, in a task that workers carry out in small steps.
+     *
+     * @example
+     * const task = await hooks.deliveries.redeliverAll({ status: 'failed', failedSince: outageBegan, enable: true })
+     */
+    redeliverAll: (async (input: unknown) => {
+      const given = parseInput(bulkRedeliverInput, input)
+      if (!given.status && !given.ids) throw invalidInput('status', 'is required: failed or pending')
+      return runBulk(context, 'redeliver', given)
+    }) as BulkCall<z.input<typeof bulkRedeliverInput>>,
+
+    /** Takes failed deliveries out of the dead letters and their count. They stay `failed`. */
+    dismiss: (async (input: unknown) =>
+      runBulk(context, 'dismiss', parseInput(dismissInput, input))) as BulkCall<z.input<typeof dismissInput>>,
+  }
+}
+
+export function createTasks({ store, actor }: Context) {
+  return {
+    /** A finished task can be read for a week. */
+    async get(text: string): Promise<Task> {
+      const id = readId('task', text)
+      const row = id && (await store.taskById(id))
+      if (!row || !mayReach(actor, row.owner)) throw notFound('task', String(text))
+      return describeTask(row, actor)
+    },
+  }
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod'
+import { attemptError, attemptView } from '../queue/attempts/schemas.js'
+import { FAILED_REASONS } from '../store/records.js'
+import {
+  accountName,
+  choice,
+  eventType,
+  flag,
+  line,
+  ownerFilter,
+  paging,
+  time,
+  timeRange,
+} from '../values/input.js'
+import { DELIVERY_STATUSES } from './sql/queries.js'
+import { WAITING_FOR } from './waiting.js'
+
+const selection = {
+  event: line(100).optional(),
+  endpoint: line(100).optional(),
+  type: eventType.optional(),
+  account: accountName.optional(),
+  dismissed: flag
+    .optional()
+    .describe('False leaves only the dead letters: not dismissed, and with an endpoint that still exists.'),
+  failedSince: time
+    .optional()
+    .describe('Only those that failed from this time on, whenever their events were stored.'),
+  failedUntil: time.optional().describe('Only those that failed before this time.'),
+  ...ownerFilter,
+  ...timeRange,
+}
+export type Selection = z.output<z.ZodObject<typeof selection>>
+
+export const deliveryFilter = z.strictObject({
+  status: choice(DELIVERY_STATUSES).optional(),
+  ...selection,
+  ...paging,
+})
+
+const bulk = {
+  ...selection,
+  ids: z.array(line(100)).min(1).max(1000).optional().describe('In place of the filters.'),
+  dryRun: z.boolean().optional().describe('Only count them.'),
+}
+
+export const bulkRedeliverInput = z.strictObject({
+  status: choice(['failed', 'pending'])
+    .optional()
+    .describe(
+      'Required, unless ids is given, when it is failed by default. Failed ones start afresh, and pending ones become due.',
+    ),
+  enable: z.boolean().optional().describe('Also enable their endpoints, where failures disabled them.'),
+  ...bulk,
+})
+
+export const dismissInput = z.strictObject({ status: choice(['failed']).optional(), ...bulk })
+
+export const countView = z.object({ count: z.number() })
+
+export const taskView = z.object({
+  id: z.string(),
+  status: z.enum(['running', 'finished', 'failed']),
+  done: z.number().describe('How many deliveries it has changed so far.'),
+  error: z.string().nullable().describe('Why its latest step failed. It is null again once a step succeeds.'),
+  createdAt: z.string(),
+  finishedAt: z.string().nullable(),
+})
+export type Task = z.infer<typeof taskView>
+
+export const redeliverInput = z.strictObject({
+  endpoint: line(100)
+    .optional()
+    .describe('Send to this endpoint, whatever happened before. By default, resend what failed.'),
+})
+
+export const queuedView = z.object({ queued: z.number() })
+
+export const deliveryView = z.object({
+  id: z.string(),
+  eventId: z.string(),
+  endpointId: z.string(),
+  tenant: z.string().nullable(),
+  source: z.string().nullable(),
+  type: z.string(),
+  key: z.string().nullable(),
+  subject: z.string().nullable(),
+  account: z.string().nullable(),
+  status: z.enum(DELIVERY_STATUSES),
+  waitingFor: z.enum(WAITING_FOR).nullable().describe('Why an unfinished delivery cannot go yet.'),
+  endpointDeleted: z.boolean(),
+  failedReason: z.enum(FAILED_REASONS).nullable(),
+  attemptCount: z.number(),
+  lastStatusCode: z.number().nullable(),
+  lastError: attemptError,
+  batchId: z.string().nullable(),
+  nextAttemptAt: z.string().nullable().describe('Null unless it is pending.'),
+  finishedAt: z.string().nullable(),
+  dismissedAt: z.string().nullable(),
+  createdAt: z.string().describe('When its event was stored.'),
+})
+export type Delivery = z.infer<typeof deliveryView>
+
+export const deliveryDetailView = deliveryView.extend({
+  attempts: z.array(attemptView).describe('Oldest first.'),
+})
+export type DeliveryDetail = z.infer<typeof deliveryDetailView>

@@ -1,0 +1,267 @@
+import { HANDLER_TOPIC } from '../../destinations/handler/sql.js'
+import type { EndpointRow } from '../../endpoints/sql/rows.js'
+import { storedWithin, type TimeRange } from '../../events/sql/queries.js'
+import { ANY_STATE, amongDeliveries, keyText, LEASED, READY, WAITING } from '../../queue/sql/rows.js'
+import { column, currentTime, firstRow, type Operation, rows } from '../../store/operation.js'
+import { unpackAttempt } from '../../store/outcome-writes.js'
+import type { AttemptRecord, FailedReason } from '../../store/records.js'
+import { allOf, among, join, literal, type Sql, sql } from '../../store/sql.js'
+import type { DeliveryKey } from '../../values/ids.js'
+import { isSource, type Owner } from '../../values/owner.js'
+
+export const DELIVERY_STATUSES = ['pending', 'held', 'succeeded', 'failed', 'filtered'] as const
+export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number]
+
+export interface DeliveryRow extends DeliveryKey {
+  status: DeliveryStatus
+  /** Its state in the queue, or null once it is finished. */
+  state: number | null
+  position: number
+  retryStep: number | null
+  /** The declarations of a handler that have left it for another. */
+  declinedBy: string | null
+  /** For a pending delivery: how its endpoint stands. */
+  line?: Line | undefined
+  failedReason: FailedReason | null
+  attempts: number
+  dueAt: number | null
+  finishedAt: number | null
+  dismissedAt: number | null
+  batchId: string | null
+  endpointId: string
+  endpointDeletedAt: number | null
+  owner: Owner
+  type: string
+  key: string | null
+  subject: string | null
+  account: string | null
+  lastStatusCode: number | null
+  lastError: AttemptRecord['error']
+  /** The attempt that ended it, if one did: see `PackedAttempt`. */
+  lastAttempt: string | null
+  manual: number | null
+}
+
+export type AttemptRow = AttemptRecord & { number: number; manual: number }
+
+/** Which deliveries a list or a task is about. */
+export interface DeliverySelection extends TimeRange {
+  eventId?: string | undefined
+  endpoint?: number | undefined
+  owner?: Owner | undefined
+  type?: string | undefined
+  account?: string | undefined
+  /** False leaves only the dead letters: those that are not dismissed, and whose endpoint still exists. */
+  dismissed?: boolean | undefined
+  failedSince?: number | undefined
+  failedUntil?: number | undefined
+}
+
+export interface DeliveryFilter extends DeliverySelection {
+  status?: DeliveryStatus | undefined
+  cursor?: DeliveryKey | undefined
+  limit: number
+}
+
+// In this file and in tasks, `d` is a row of the queue or of the history.
+export const ofEndpoint = (field: string) =>
+  sql`(select ${literal(field)} from hookwell.endpoints where seq = d.endpoint)`
+export const ofEvent = (field: string) =>
+  sql`(select ${literal(field)} from hookwell.events where id = d.event_id)`
+const ofLastAttempt = (field: string) => sql`(select ${literal(field)} from hookwell.attempts
+  where event_id = d.event_id and endpoint = d.endpoint and number = d.attempts)`
+
+/** The conditions that depend on the event alone. */
+export function eventConditions({ eventId, type, account, ...range }: DeliverySelection): Sql {
+  return allOf(
+    eventId !== undefined && sql`event_id = ${eventId}`,
+    storedWithin('event_id', range),
+    type !== undefined && sql`${ofEvent('type')} = ${type}`,
+    account !== undefined && sql`${ofEvent('account')} = ${account}`,
+  )
+}
+
+/** The conditions that only a failed delivery can meet. */
+export function failureConditions({ dismissed, failedSince, failedUntil }: DeliverySelection): Sql {
+  return allOf(
+    dismissed === true && sql`dismissed_at is not null`,
+    dismissed === false && sql`dismissed_at is null and ${ofEndpoint('deleted_at')} is null`,
+    failedSince !== undefined && sql`finished_at >= ${failedSince}`,
+    failedUntil !== undefined && sql`finished_at < ${failedUntil}`,
+  )
+}
+
+const FINISHED_AS: Partial<Record<DeliveryStatus, Sql>> = {
+  succeeded: sql`failed_reason is null and filtered is null`,
+  failed: sql`failed_reason is not null`,
+  filtered: sql`filtered is not null`,
+}
+
+/** An endpoint, with what it takes to say why its deliveries wait. */
+export interface Line extends EndpointRow {
+  now: number
+  leases: number
+  /** The position of its first delivery that is ready or waits for a retry. */
+  head: number | null
+  /** For a handler: whether any process that has it is running. */
+  isRunning: number | null
+}
+
+function* linesOf(endpoints: number[]): Operation<Map<number, Line>> {
+  if (endpoints.length === 0) return new Map()
+  const now = yield* currentTime()
+  const firstIn = (state: Sql) =>
+    sql`(select position from hookwell.queue where state = ${state} and endpoint = seq order by position limit 1)`
+  const lines = yield* rows<
+    Omit<Line, 'now' | 'head'> & { firstReady: number | null; firstRetry: number | null }
+  >(sql`
+    select *, (select count(*) from hookwell.queue where state = ${LEASED} and endpoint = seq) as leases,
+      ${firstIn(READY)} as first_ready, ${firstIn(WAITING)} as first_retry,
+      (select 1 from hookwell.declarations where topic = ${HANDLER_TOPIC} || seq and alive_until > ${now} limit 1) as is_running
+    from hookwell.endpoints where seq ${among([...new Set(endpoints)])}`)
+  return new Map(
+    lines.map(({ firstReady, firstRetry, ...line }) => {
+      const heads = [firstReady ?? [], firstRetry ?? []].flat()
+      return [line.seq, { ...line, now, head: heads.length > 0 ? Math.min(...heads) : null }]
+    }),
+  )
+}
+
+/** Reads the details of deliveries that have been chosen, in the order given. */
+function* describe(keys: DeliveryKey[]): Operation<DeliveryRow[]> {
+  if (keys.length === 0) return []
+  const found = yield* rows<DeliveryRow>(sql`
+    select d.*, ${ofEndpoint('id')} as endpoint_id, ${ofEndpoint('owner')} as owner,
+      ${ofEndpoint('deleted_at')} as endpoint_deleted_at, ${ofEvent('type')} as type, ${ofEvent('key')} as key,
+      ${ofEvent('subject')} as subject, ${ofEvent('account')} as account,
+      ${ofLastAttempt('status_code')} as last_status_code, ${ofLastAttempt('error')} as last_error
+    from (
+      select event_id, endpoint, position, attempts, batch_id, state, retry_step, declined_by, due_at, null as finished_at, null as failed_reason,
+        null as dismissed_at, null as last_attempt, manual,
+        case when ${ofEndpoint('disabled_at')} is null then 'pending' else 'held' end as status
+      from hookwell.queue as d where ${amongDeliveries(keys)}
+      union all
+      select event_id, endpoint, position, attempts, batch_id, null, null, null, null, finished_at, failed_reason, dismissed_at, last_attempt, manual,
+        case when failed_reason is not null then 'failed' when filtered is null then 'succeeded' else 'filtered' end
+      from hookwell.finished where ${amongDeliveries(keys, 'finished')}
+    ) as d`)
+  const lines = yield* linesOf(found.flatMap((row) => (row.status === 'pending' ? row.endpoint : [])))
+  const byKey = new Map(found.map((row) => [keyText(row), { ...row, line: lines.get(row.endpoint) }]))
+  return keys.flatMap((key) => {
+    const row = byKey.get(keyText(key))
+    if (!row?.lastAttempt) return row ?? []
+    const { statusCode, error } = unpackAttempt(row.lastAttempt)
+    return { ...row, lastStatusCode: statusCode, lastError: error }
+  })
+}
+
+const newest = (table: string, conditions: Sql, limit: number, sortKey = 'event_id') => sql`
+  select event_id, endpoint from hookwell.${literal(table)} as d where ${conditions}
+  order by ${literal(sortKey)} desc, endpoint desc limit ${limit}`
+
+const newestFirst = (a: DeliveryKey, b: DeliveryKey) =>
+  a.eventId === b.eventId ? b.endpoint - a.endpoint : a.eventId < b.eventId ? 1 : -1
+
+/** Merges the queue and the history, each read along an index so that a page costs the same in any log. */
+export function* listDeliveries(filter: DeliveryFilter): Operation<DeliveryRow[]> {
+  const { status, cursor, limit } = filter
+  const range = allOf(
+    eventConditions(filter),
+    cursor &&
+      sql`event_id <= ${cursor.eventId} and (event_id < ${cursor.eventId} or endpoint < ${cursor.endpoint})`,
+  )
+  const outcome = status && FINISHED_AS[status]
+  const found = [
+    ...(outcome || filter.dismissed ? [] : yield* listUnfinished(filter, range)),
+    ...(status && !outcome
+      ? []
+      : yield* listFinished(filter, allOf(range, outcome, failureConditions(filter)))),
+  ]
+  return yield* describe(found.sort(newestFirst).slice(0, limit))
+}
+
+function* listFinished(filter: DeliveryFilter, conditions: Sql): Operation<DeliveryKey[]> {
+  const { endpoint, owner, eventId, status, limit } = filter
+  const scope = allOf(
+    endpoint !== undefined && sql`endpoint = ${endpoint}`,
+    owner && sql`${ofEndpoint('owner')} = ${owner}`,
+    conditions,
+  )
+  const eventField = (['account', 'type'] as const).find((name) => filter[name] !== undefined)
+  if (
+    eventField &&
+    eventId === undefined &&
+    endpoint === undefined &&
+    status !== 'failed' &&
+    status !== 'filtered'
+  ) {
+    // The events' own index finds a rare type or account without reading the whole history.
+    const page = allOf(
+      owner && sql`e.owner = ${owner}`,
+      storedWithin('e.id', filter),
+      filter.cursor && sql`e.id <= ${filter.cursor.eventId}`,
+    )
+    // A type is shared by all tenants, so there the index by owner reads less, and nothing of the others'.
+    const field = eventField === 'type' && owner && !isSource(owner) ? `type || ''` : eventField
+    return yield* rows<DeliveryKey>(sql`
+      select event_id, endpoint from hookwell.events as e cross join hookwell.finished as d
+      where e.${literal(field)} = ${filter[eventField] as string} and ${page} and event_id = e.id and ${scope}
+      order by e.id desc, endpoint desc limit ${limit}`)
+  }
+  if (!owner || endpoint !== undefined || eventId !== undefined)
+    return yield* rows(newest('finished', scope, limit))
+
+  // The history has no index by owner. Only the endpoints with the newest deliveries can be on this page.
+  const leading = yield* column<number>(sql`
+    select seq from (
+      select seq, (
+        select event_id from hookwell.finished as d where endpoint = owned.seq and ${conditions}
+        order by event_id desc limit 1) as latest
+      from hookwell.endpoints as owned where owner = ${owner} limit ${Number.MAX_SAFE_INTEGER}
+    ) as heads where latest is not null order by latest desc, seq desc limit ${limit}`)
+  if (leading.length === 0) return []
+  const pages = leading.map(
+    (seq) =>
+      sql`select * from (${newest('finished', allOf(sql`endpoint = ${seq}`, conditions), limit)}) as page`,
+  )
+  return yield* rows(sql`${join(pages, ' union all ')} order by event_id desc, endpoint desc limit ${limit}`)
+}
+
+const SHALLOW_BACKLOG = 5000
+
+/** The queue has no index for this, to keep it narrow: a shallow backlog is sorted, a deep one scanned. */
+function* listUnfinished(
+  { endpoint, owner, status, limit }: DeliveryFilter,
+  range: Sql,
+): Operation<DeliveryKey[]> {
+  if (endpoint === undefined && owner === undefined && status === undefined)
+    return yield* rows(newest('queue', range, limit))
+  const endpoints = yield* column<number>(sql`
+    select seq from hookwell.endpoints where ${allOf(
+      endpoint !== undefined && sql`seq = ${endpoint}`,
+      owner && sql`owner = ${owner}`,
+      status && (status === 'held' ? sql`disabled_at is not null` : sql`disabled_at is null`),
+    )}`)
+  const theirs = sql`${ANY_STATE} and endpoint ${among(endpoints)}`
+  const deep = yield* firstRow(
+    sql`select 1 from hookwell.queue where ${theirs} limit 1 offset ${SHALLOW_BACKLOG}`,
+  )
+  return yield* rows(
+    deep
+      ? newest('queue', allOf(sql`endpoint + 0 ${among(endpoints)}`, range), limit)
+      : newest('queue', allOf(theirs, range), limit, `event_id || ''`),
+  )
+}
+
+export function* deliveryByKey(
+  key: DeliveryKey,
+): Operation<{ delivery: DeliveryRow; attempts: AttemptRow[] } | undefined> {
+  const [delivery] = yield* describe([key])
+  if (!delivery) return undefined
+  const attempts = yield* rows<AttemptRow>(sql`
+    select * from hookwell.attempts where event_id = ${key.eventId} and endpoint = ${key.endpoint} order by number`)
+  const { lastAttempt, manual } = delivery
+  if (lastAttempt)
+    attempts.push({ ...unpackAttempt(lastAttempt), number: delivery.attempts, manual: manual ?? 0 })
+  return { delivery, attempts }
+}

@@ -1,0 +1,267 @@
+import { createHash, timingSafeEqual } from 'node:crypto'
+import { z } from 'zod'
+import type { Context } from '../../context.js'
+import type { EndpointRow } from '../../endpoints/sql/rows.js'
+import { effectiveSettings, rateGapMs, secretsOf } from '../../endpoints/stored-endpoint.js'
+import { HookwellError } from '../../errors.js'
+import { contentOf } from '../../queue/attempts/event-content.js'
+import { acceptsFor } from '../../queue/attempts/filter.js'
+import { recoverLeases } from '../../queue/loop/outcome.js'
+import { MAX_PULLED } from '../../queue/sql/survey.js'
+import type { Claim, Outcome } from '../../store/records.js'
+import { HOUR, MINUTE, SECOND } from '../../values/duration.js'
+import { newToken } from '../../values/ids.js'
+import { duration, line, parseInput, wholeNumber } from '../../values/input.js'
+import { asBuffer } from '../../values/text.js'
+import { liveSecrets } from '../url/sign.js'
+import { endpointOfPullSecret } from './index.js'
+import type { PullWaiters } from './waiters.js'
+
+const MAX_ITEMS = 100
+/** One answer stops growing at this size, apart from its first event. */
+const MAX_ANSWER_BYTES = 4 * 1024 * 1024
+/** A receipt's attempt number goes into the stats, and the caller could have changed it. */
+const MAX_COUNTED_ATTEMPT = 100
+/** How long a pull that does not wait may spend on looking, as when it passes over filtered events. */
+const SKIPPING_MS = SECOND
+
+const LONGEST_LEASE_MS = 12 * HOUR
+const leaseField = duration({ min: SECOND, max: LONGEST_LEASE_MS })
+
+export const pullInput = z.strictObject({
+  max: wholeNumber(1, MAX_ITEMS).default(10),
+  wait: duration({ max: 30 * SECOND })
+    .default(0)
+    .describe('How long to wait if there is nothing yet.'),
+  lease: leaseField.default(MINUTE).describe('What is not acknowledged by then is offered again.'),
+})
+export const pullView = z.object({
+  data: z.array(
+    z.object({
+      receipt: z.string(),
+      id: z.string(),
+      type: z.string(),
+      attempt: z.number(),
+      body: z.string(),
+    }),
+  ),
+})
+export type Pulled = z.infer<typeof pullView>
+
+const receipts = z.array(line(200)).max(1000)
+const stale = z.number().describe('Receipts that were used before, or whose events have been offered again.')
+
+export const ackInput = z.strictObject({ receipts })
+export const ackView = z.object({ acked: z.number(), stale })
+
+export const nackInput = z.strictObject({
+  receipts,
+  delay: duration({ max: LONGEST_LEASE_MS }).default(0).describe('How long until they are offered again.'),
+})
+export const nackView = z.object({ nacked: z.number(), stale })
+
+export const extendInput = z.strictObject({ receipts, lease: leaseField.describe('Counted from now.') })
+export const extendView = z.object({ extended: z.number(), stale })
+
+/** A receipt carries what acknowledging needs. Its lease token cannot be guessed, and works for one endpoint only. */
+const RECEIPT = /^rcp_([0-9a-f]{32})\.([1-9]\d{0,14})\.(\d{1,15})\.(\d{1,6})$/
+const receiptOf = ({ eventId, lease, attempts }: Claim, now: number) =>
+  `rcp_${eventId.slice(4)}.${lease}.${now}.${attempts + 1}`
+
+function readReceipt(receipt: string, endpoint: number) {
+  const [, id, lease, pulledAt, number] = RECEIPT.exec(receipt) ?? []
+  if (id === undefined) return []
+  return {
+    eventId: `evt_${id}`,
+    endpoint,
+    lease: Number(lease),
+    pulledAt: Number(pulledAt),
+    number: Number(number),
+  }
+}
+
+/** The pull endpoint that this secret opens, if there is one. */
+export async function findPullEndpoint(context: Context, given: string): Promise<EndpointRow | undefined> {
+  const secret = String(given).trim()
+  const id = endpointOfPullSecret(secret)
+  const row = await context.store.endpointById(id ?? '')
+  if (row?.kind !== 'pull' || row.deletedAt !== null) return undefined
+  const digest = (text: string) => createHash('sha256').update(text).digest()
+  const live = liveSecrets(secretsOf(context, row), context.clock.now())
+  return live.some((each) => timingSafeEqual(digest(each), digest(secret))) ? row : undefined
+}
+
+const unknownSecret = () => new HookwellError('unauthorized', 'This is not the secret of a pull endpoint')
+
+export function createPulling(context: Context, waiters: PullWaiters) {
+  const { store, settings: server, clock, stats, signals } = context
+
+  /** One claim for the caller. What the filter rejects is recorded at once. `more` says that another claim may find more. */
+  async function claim(
+    secret: string,
+    limit: number,
+    leaseMs: number,
+  ): Promise<{ endpoint: number; data: Pulled['data']; more: boolean }> {
+    // Read afresh each time, since the endpoint may be disabled or its secret rotated during a wait.
+    const row = await findPullEndpoint(context, secret)
+    if (!row) throw unknownSecret()
+    if (row.disabledAt !== null) throw new HookwellError('conflict', 'This endpoint is disabled')
+    const { seq: endpoint, version, ordered } = row
+    const settings = effectiveSettings(row, server)
+    const gapMs = rateGapMs(settings)
+    // One read spares an idle endpoint the writes below.
+    if ((await store.endpointsToPull([endpoint])).length === 0) return { endpoint, data: [], more: false }
+    await recoverLeases(context, endpoint)
+    // No worker may be running, so a pull does for its own endpoint what a worker would.
+    await store.readyDueRetries(endpoint)
+    if (row.reorderFrom) return { endpoint, data: [], more: await store.reorderStep(endpoint) }
+    // Without `orderBy` too, since a delivery that was queued or scheduled while it was set is still unsorted.
+    const moreToSort = await store.sortBySubject(endpoint, [])
+
+    const maxBytes = MAX_ANSWER_BYTES
+    const request = {
+      endpoint,
+      version,
+      cap: ordered ? 1 : MAX_PULLED,
+      ahead: 0,
+      limit,
+      maxBytes,
+      ordered: ordered === 1,
+      batched: false,
+      gapMs,
+    }
+    const round = { worker: 0, lease: newToken(), leaseMs, outcomes: [], requests: [request], maxBytes }
+    const { claims, paced } = await store.completeAndClaim(round)
+    const accepted = settings.filter ? claims.filter(acceptsFor(settings.filter)) : claims
+    const filtered = claims
+      .filter((each) => !accepted.includes(each))
+      .map(({ eventId, lease }): Outcome => {
+        return { eventId, endpoint, lease, attempt: null, next: { kind: 'filtered' }, refundMs: gapMs }
+      })
+    if (filtered.length > 0) await store.recordOutcomes(filtered)
+
+    const data = accepted.map((each) => ({
+      receipt: receiptOf(each, clock.now()),
+      id: each.eventId,
+      type: each.type,
+      attempt: each.attempts + 1,
+      body: asBuffer(contentOf(each, settings.envelope)).toString(),
+    }))
+    // There was work, so the endpoint has just changed, or the claim passed it over because another call had it locked.
+    const missed = claims.length === 0 && paced.length === 0
+    return { endpoint, data, more: moreToSort || filtered.length > 0 || missed }
+  }
+
+  /** The endpoint that the secret opens, and the leases that the receipts claim to hold on it. */
+  async function readReceipts(secret: string, given: string[]) {
+    const row = await findPullEndpoint(context, secret)
+    if (!row) throw unknownSecret()
+    const distinct = [...new Set(given)]
+    return {
+      row,
+      count: distinct.length,
+      leases: distinct.flatMap((receipt) => readReceipt(receipt, row.seq)),
+    }
+  }
+
+  async function handBack(secret: string, given: string[], delayMs: number) {
+    const { row, count, leases } = await readReceipts(secret, given)
+    const nacked = leases.length > 0 ? await store.handBack(leases, delayMs) : 0
+    if (nacked > 0) signals.emit('work', [row.seq])
+    return { nacked, stale: count - nacked }
+  }
+
+  return {
+    /**
+     * Takes a pull endpoint's oldest events. Each must be acknowledged within `lease`.
+     *
+     * @example
+     * const { data } = await hooks.pull(secret, { max: 50, wait: '20s' })
+     */
+    async pull(
+      secret: string,
+      input: z.input<typeof pullInput> = {},
+      { signal }: { signal?: AbortSignal } = {},
+    ): Promise<Pulled> {
+      const { max, wait, lease } = parseInput(pullInput, input)
+      const began = performance.now()
+      const data: Pulled['data'] = []
+      while (!signal?.aborted) {
+        const found = await claim(secret, max - data.length, lease).catch((error) => {
+          if (data.length === 0) throw error
+        })
+        // What is already leased must reach the caller, or it would spend a retry unseen.
+        if (!found) break
+        data.push(...found.data)
+        const elapsed = performance.now() - began
+        const hasRoom =
+          data.length < max && data.reduce((sum, { body }) => sum + body.length, 0) < MAX_ANSWER_BYTES
+        const hasTime = elapsed < (data.length > 0 ? SKIPPING_MS : Math.max(wait, SKIPPING_MS))
+        if (found.more && hasRoom && hasTime) continue
+        if (data.length > 0 || !(await waiters.wait(found.endpoint, wait - elapsed, signal))) break
+      }
+      if (!signal?.aborted || data.length === 0) return { data }
+      // The caller left during the claim, and will never see these.
+      await handBack(
+        secret,
+        data.map(({ receipt }) => receipt),
+        0,
+      )
+      return { data: [] }
+    },
+
+    /** Makes the deliveries of these receipts succeed. */
+    async ack(secret: string, input: z.input<typeof ackInput>): Promise<z.infer<typeof ackView>> {
+      const { row, count, leases } = await readReceipts(secret, parseInput(ackInput, input).receipts)
+      const { seq: endpoint, owner } = row
+      const now = clock.now()
+      const numbers = new Map(
+        leases.map(({ eventId, number }) => [eventId, Math.min(number, MAX_COUNTED_ATTEMPT)]),
+      )
+      const outcomes = leases.map(({ eventId, lease, pulledAt }): Outcome => {
+        // The caller could have changed the time, so it is kept within what a lease can last.
+        const startedAt = Math.min(now, Math.max(now - LONGEST_LEASE_MS, pulledAt))
+        const attempt = {
+          startedAt,
+          durationMs: now - startedAt,
+          url: null,
+          statusCode: null,
+          error: null,
+          response: '',
+        }
+        return { eventId, endpoint, lease, attempt, next: { kind: 'succeeded' } }
+      })
+      const held = outcomes.length > 0 ? (await store.recordOutcomes(outcomes)).held : []
+      for (const { eventId, attempt } of held) {
+        const number = numbers.get(eventId) || 1
+        stats.attempt({
+          owner,
+          endpoint,
+          deliveries: 1,
+          number,
+          durationMs: attempt?.durationMs ?? 0,
+          error: null,
+          gaveUp: false,
+        })
+      }
+      // An ordered endpoint's next event can go now.
+      if (held.length > 0) signals.emit('work', [endpoint])
+      return { acked: held.length, stale: count - held.length }
+    },
+
+    /** Hands events back, to be offered again after `delay`. That spends no retry. */
+    async nack(secret: string, input: z.input<typeof nackInput>): Promise<z.infer<typeof nackView>> {
+      const given = parseInput(nackInput, input)
+      return handBack(secret, given.receipts, given.delay)
+    },
+
+    /** Keeps events for `lease` from now. Their receipts stay good. */
+    async extend(secret: string, input: z.input<typeof extendInput>): Promise<z.infer<typeof extendView>> {
+      const given = parseInput(extendInput, input)
+      const { count, leases } = await readReceipts(secret, given.receipts)
+      const lost = leases.length > 0 ? await store.renewLeases(leases, given.lease) : []
+      const extended = leases.length - lost.length
+      return { extended, stale: count - extended }
+    },
+  }
+}

@@ -1,0 +1,192 @@
+import type { Context } from '../../context.js'
+import { type Credential, isSetByTenant } from '../../endpoints/credentials.js'
+import { requireFeature } from '../../endpoints/permissions.js'
+import type { EndpointChanges } from '../../endpoints/schemas.js'
+import { type EndpointSecrets, HIDDEN_PASSWORD, type OwnSettings } from '../../endpoints/stored-endpoint.js'
+import { HookwellError, invalidInput } from '../../errors.js'
+import { parseEndpointUrl } from '../../network/address-guard.js'
+import { checkHeaderName, checkHeaderValue } from '../../network/headers.js'
+import { createTlsIdentity } from '../../network/tls-identity.js'
+import { createSigner } from '../../signatures/signer.js'
+import { diffFields, hasChanges } from '../../values/changes.js'
+import { isSource, type Owner } from '../../values/owner.js'
+import { OUR_HEADERS } from './request.js'
+import { liveSecrets } from './sign.js'
+
+// How a URL endpoint is reached: its URL, headers, TLS identity and OAuth client. Each has a secret part.
+// A password or a client secret is part of its URL, and must be given again when that moves, whoever moves it.
+// The rest may be moved by whoever set them: see `credentials.ts`.
+
+type Target = { owner: Owner; own: OwnSettings }
+
+export const trustOf = (owner: Owner) => (isSource(owner) ? 'operator' : 'tenant')
+
+export function applyConnection(
+  context: Context,
+  target: Target,
+  secrets: EndpointSecrets,
+  { url, headers, tls, oauth }: Pick<EndpointChanges, 'url' | 'headers' | 'tls' | 'oauth'>,
+): void {
+  if (url !== undefined) applyUrl(context, target, secrets, url)
+  if (tls !== undefined) applyTls(target, secrets, tls)
+  if (oauth !== undefined) applyOauth(context, target, secrets, oauth)
+  if (headers !== undefined) {
+    secrets.headers = headers && Object.keys(headers).length > 0 ? headers : undefined
+    target.own.headerNames = Object.keys(headers ?? {})
+  }
+}
+
+const OAUTH_CLIENT = 'the OAuth tokens'
+
+export function urlCredentials(own: OwnSettings, secrets: EndpointSecrets): Credential[] {
+  if (!own.url) return []
+  const origins = { url: new URL(own.url).origin }
+  const credentials = Object.entries(secrets.headers ?? {}).map(
+    ([name, value]): Credential => ({
+      name: `the ${name.toLowerCase()} header`,
+      field: 'headers',
+      value,
+      origins,
+      isGivenIn: ({ headers }) => !!headers,
+    }),
+  )
+  if (secrets.clientSecret) {
+    credentials.push({
+      name: OAUTH_CLIENT,
+      field: 'oauth',
+      value: secrets.clientSecret,
+      origins,
+      isGivenIn: ({ oauth }) => !!oauth?.clientSecret,
+    })
+  }
+  if (secrets.tlsKey) {
+    credentials.push({
+      name: 'the client certificate',
+      field: 'tls',
+      value: secrets.tlsKey,
+      origins: { ...origins, ...(own.oauth && { 'oauth.tokenUrl': new URL(own.oauth.tokenUrl).origin }) },
+      isGivenIn: ({ tls }) => !!tls?.key,
+    })
+  }
+  // A script may write a key into the headers, the URL or the body.
+  if (own.transform) {
+    credentials.push({
+      name: 'what the transformation adds',
+      field: 'transform',
+      value: own.transform,
+      origins,
+      isGivenIn: ({ transform }) => !!transform,
+    })
+  }
+  return credentials
+}
+
+/** Only the operator can turn on development mode, so a tenant is not told of it. */
+const checkedUrl = ({ settings, actor }: Context, owner: Owner, text: string) =>
+  parseEndpointUrl(text, settings.addresses[trustOf(owner)], { mentionsDev: !actor.owner })
+
+function applyUrl(context: Context, { owner, own }: Target, secrets: EndpointSecrets, text: string): void {
+  const { url, credentials } = checkedUrl(context, owner, text)
+  const shown = new URL(url)
+  const movesOrigin = new URL(own.url ?? url).origin !== shown.origin
+  if (movesOrigin && (own.tls || own.oauth)) requireFeature(context.actor, 'auth', 'url')
+
+  if (credentials?.password !== HIDDEN_PASSWORD) secrets.credentials = credentials
+  // The URL as we show it may be sent back, and then stands for the stored password.
+  else if (!secrets.credentials || movesOrigin) {
+    throw invalidInput('url', `has ${HIDDEN_PASSWORD} where its password belongs; give the real one`)
+  } else if (credentials.username !== HIDDEN_PASSWORD) secrets.credentials.username = credentials.username
+
+  if (secrets.credentials) {
+    // A user name with no password is usually a token.
+    shown.username = secrets.credentials.password
+      ? encodeURIComponent(secrets.credentials.username)
+      : HIDDEN_PASSWORD
+    shown.password = HIDDEN_PASSWORD
+  }
+  own.url = shown.href
+}
+
+function applyTls({ own }: Target, secrets: EndpointSecrets, given: EndpointChanges['tls']): void {
+  const isEmpty = !given || Object.values(given).every((pem) => !pem?.trim())
+  // A renewed certificate often keeps its key, which cannot be read back to be sent again.
+  const identity = isEmpty
+    ? undefined
+    : createTlsIdentity({ ...given, key: given.key ?? (given.cert && secrets.tlsKey) }, 'tls')
+  const { key, ...certificates } = identity?.pem() ?? {}
+  own.tls = identity && { ...certificates, ...identity.certificate }
+  secrets.tlsKey = key
+}
+
+function applyOauth(
+  context: Context,
+  { owner, own }: Target,
+  secrets: EndpointSecrets,
+  given: EndpointChanges['oauth'],
+): void {
+  if (!given) {
+    own.oauth = undefined
+    secrets.clientSecret = undefined
+    return
+  }
+  const field = 'oauth.tokenUrl'
+  let parsed: ReturnType<typeof parseEndpointUrl>
+  try {
+    parsed = checkedUrl(context, owner, given.tokenUrl)
+  } catch (error) {
+    throw error instanceof HookwellError ? invalidInput(field, error.message.replace(/^url: /, '')) : error
+  }
+  if (parsed.credentials)
+    throw invalidInput(field, 'may not hold a user name or password; use clientId and clientSecret')
+  const params = given.params && Object.keys(given.params).length > 0 ? given.params : undefined
+  const { clientSecret, ...open } = { ...given, tokenUrl: parsed.url, params }
+  if (clientSecret === undefined && own.oauth?.tokenUrl !== open.tokenUrl) {
+    throw invalidInput(
+      'oauth.clientSecret',
+      own.oauth ? 'is needed again when tokenUrl changes' : 'is required',
+    )
+  }
+  // With another scope or audience, the operator's secret would buy tokens that the operator never meant to give.
+  const borrowsSecret =
+    clientSecret === undefined &&
+    context.actor.owner &&
+    !isSetByTenant(secrets, { name: OAUTH_CLIENT, value: secrets.clientSecret ?? '' })
+  if (borrowsSecret && hasChanges(diffFields(own.oauth, open)))
+    throw invalidInput('oauth.clientSecret', 'is needed to change a client that the sender may have set')
+  own.oauth = open
+  secrets.clientSecret = clientSecret ?? secrets.clientSecret
+}
+
+const SAMPLE_ID = 'evt_sample'
+
+/**
+ * The headers that neither `headers` nor a transformation may set. It signs a sample with every secret that
+ * still signs, so that what is saved cannot fail at an attempt.
+ */
+export function reservedHeaders(
+  { settings, clock }: Context,
+  own: OwnSettings,
+  secrets: EndpointSecrets,
+): string[] {
+  const taken = [...OUR_HEADERS, ...(secrets.credentials || own.oauth ? ['authorization'] : [])]
+  const sign = createSigner(own.signatures ?? settings.signatures, liveSecrets(secrets, clock.now()))
+  const signed = sign({ id: SAMPLE_ID, type: 'type', timestamp: 0, body: new Uint8Array() })
+  for (const [name, value] of Object.entries(signed)) {
+    const repeatsOurs = name === 'x-webhook-id' && value === SAMPLE_ID
+    if (taken.includes(name) && !repeatsOurs)
+      throw invalidInput('signatures', `cannot use the ${name} header, which every request already has`)
+  }
+  return [...taken, ...Object.keys(signed)]
+}
+
+export function checkHeaders(context: Context, own: OwnSettings, secrets: EndpointSecrets): void {
+  if (secrets.credentials && own.oauth)
+    throw invalidInput('oauth', 'cannot be combined with a password in the URL')
+  const seen = new Set(reservedHeaders(context, own, secrets))
+  for (const [name, value] of Object.entries(secrets.headers ?? {})) {
+    checkHeaderName(name, 'headers')
+    checkHeaderValue(value, `headers.${name}`)
+    if (seen.has(name.toLowerCase())) throw invalidInput(`headers.${name}`, 'is already set on every request')
+    seen.add(name.toLowerCase())
+  }
+}

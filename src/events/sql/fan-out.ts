@@ -1,0 +1,158 @@
+import { amongDeliveries, LARGE_STEP_ROWS, STEP_ROWS } from '../../queue/sql/rows.js'
+import {
+  queueEntry,
+  type RoutedEvent,
+  type SubscriberRow,
+  subscriberOf,
+  subscribes,
+} from '../../store/fan-out-rules.js'
+import { column, currentTime, execute, lockName, type Operation, rows } from '../../store/operation.js'
+import { metadataOf, type StoredEvent } from '../../store/records.js'
+import { among, insertRows, locking, sql } from '../../store/sql.js'
+import type { DeliveryKey } from '../../values/ids.js'
+import type { Owner } from '../../values/owner.js'
+
+// Most events get their deliveries in the commit that stores them. The table `fan_out` lists the others:
+// those of an owner with very many endpoints, and those that came while their source had none.
+
+export type RoutedRow = RoutedEvent & { id: string; bytes: number }
+
+/** The share lock keeps retention from deleting an event under its new deliveries. */
+export function* routedEvents(ids: string[], { lock = true } = {}): Operation<Map<string, RoutedRow>> {
+  const found = yield* rows<Omit<RoutedRow, 'metadata'> & Pick<StoredEvent, 'metadata'>>(sql`
+    select id, type, subject, account, test_endpoint, metadata, length(body) as bytes
+    from hookwell.events where id ${among(ids)} ${locking(lock ? 'for key share' : '')}`)
+  return new Map(found.map((row) => [row.id, { ...row, metadata: metadataOf(row) }]))
+}
+
+export interface NewDelivery {
+  event: RoutedRow
+  endpoint: Pick<SubscriberRow, 'seq' | 'orderBySubject'>
+  /** For a delivery that has been tried before. */
+  attempts?: number | undefined
+  /** Its old place in line. Either all have one, or all join the back. */
+  position?: number | undefined
+}
+
+export function* enqueue(deliveries: NewDelivery[], { manual }: { manual: boolean }): Operation<void> {
+  if (deliveries.length === 0) return
+  const now = yield* currentTime()
+  const entries = deliveries.map(({ event, endpoint, attempts = 0, position }) => {
+    const entry = queueEntry(endpoint, event, now)
+    const key = { eventId: event.id, endpoint: endpoint.seq }
+    return {
+      ...key,
+      ...entry,
+      queuedAt: entry.dueAt,
+      bytes: event.bytes,
+      attempts,
+      position,
+      manual: +manual,
+    }
+  })
+  const columns = {
+    eventId: 'text',
+    endpoint: 'bigint',
+    state: 'bigint',
+    queuedAt: 'bigint',
+    dueAt: 'bigint',
+    bytes: 'bigint',
+    orderKey: 'text',
+    attempts: 'bigint',
+    manual: 'bigint',
+    ...(entries[0]?.position !== undefined && { position: 'bigint' as const }),
+  } as const
+  yield* execute(sql`${insertRows('queue', columns, entries)} on conflict (event_id, endpoint) do nothing`)
+}
+
+interface Deferred {
+  position: number
+  eventId: string
+  lastEndpoint: number | null
+  afterEndpoint: number
+}
+
+export interface FanOutProgress {
+  /** The endpoints that got work. */
+  endpoints: number[]
+  /** The position of the last event that was worked on, or undefined if nothing could be done. */
+  reached: number | undefined
+}
+
+/** Makes some of the deliveries of an owner's oldest deferred events. One process does so at a time, to keep order. */
+export function* fanOutStep(owner: Owner): Operation<FanOutProgress> {
+  yield* lockName(`fan-out ${owner}`)
+  const oldest = yield* rows<Deferred>(
+    sql`select * from hookwell.fan_out where owner = ${owner} order by position limit ${STEP_ROWS}`,
+  )
+  const [first] = oldest
+  if (!first) return { endpoints: [], reached: undefined }
+  const live = yield* rows<SubscriberRow & { inheritsBacklog: number }>(sql`
+    select seq, types, channels, order_by_subject, inherits_backlog from hookwell.endpoints
+    where owner = ${owner} and deleted_at is null and seq > ${first.afterEndpoint} order by seq limit ${LARGE_STEP_ROWS}`)
+
+  // A step takes as many whole events as fit or, where one is too large for that, a part of it.
+  const isPart = first.afterEndpoint > 0 || live.length === LARGE_STEP_ROWS
+  const taken = oldest
+    .slice(0, isPart ? 1 : Math.floor(LARGE_STEP_ROWS / Math.max(1, live.length)))
+    .filter((deferred) => isPart || live.length > 0 || deferred.lastEndpoint !== null)
+  const events = yield* routedEvents(taken.map((deferred) => deferred.eventId))
+  const everyone = live.map(subscriberOf)
+  const inheritors = live.some((row) => row.inheritsBacklog)
+    ? everyone.filter((_, index) => live[index]?.inheritsBacklog)
+    : everyone
+
+  const deliveries = taken.flatMap(({ eventId, lastEndpoint }) => {
+    const event = events.get(eventId)
+    const audience = lastEndpoint === null ? inheritors : everyone.filter(({ seq }) => seq <= lastEndpoint)
+    return event
+      ? audience.flatMap((endpoint) => (subscribes(endpoint, event) ? { event, endpoint } : []))
+      : []
+  })
+  yield* enqueue(deliveries, { manual: false })
+  yield* dropAlreadySent(deliveries)
+
+  yield* execute(
+    live.length === LARGE_STEP_ROWS
+      ? sql`update hookwell.fan_out set after_endpoint = ${live.at(-1)?.seq ?? 0} where position = ${first.position}`
+      : sql`delete from hookwell.fan_out where position ${among(taken.map((deferred) => deferred.position))}`,
+  )
+  const reached = live.length === LARGE_STEP_ROWS ? first.position - 1 : taken.at(-1)?.position
+  return { endpoints: [...new Set(deliveries.map(({ endpoint }) => endpoint.seq))], reached }
+}
+
+/**
+ * A replay may have sent a deferred event already. That is checked after the insert, since its attempt
+ * could end between a check and the insert.
+ */
+function* dropAlreadySent(deliveries: NewDelivery[]): Operation<void> {
+  const keys = deliveries.map(({ event, endpoint }) => ({ eventId: event.id, endpoint: endpoint.seq }))
+  const sent = yield* rows<DeliveryKey>(
+    sql`select event_id, endpoint from hookwell.finished where ${amongDeliveries(keys, 'finished')}`,
+  )
+  if (sent.length === 0) return
+  // The statement looks again, so that it spares a delivery that has just been redelivered.
+  yield* execute(sql`
+    delete from hookwell.queue as queued where ${amongDeliveries(sent)}
+    and (select 1 from hookwell.finished where event_id = queued.event_id and endpoint = queued.endpoint) is not null`)
+}
+
+/** The position of the owner's newest deferred event, or undefined if it has none. */
+export function* lastDeferred(owner: Owner): Operation<number | undefined> {
+  const positions = sql`select position from hookwell.fan_out where owner = ${owner} order by position desc limit 1`
+  return (yield* column<number>(positions))[0]
+}
+
+/** The owners for whom `fanOutStep` has something to do. It costs one index probe for each owner in the table. */
+export function ownersToFanOut(): Operation<Owner[]> {
+  return column<Owner>(sql`
+    with recursive walk (owner) as (
+      select (select owner from hookwell.fan_out order by owner limit 1)
+      union all
+      select (select owner from hookwell.fan_out where owner > walk.owner order by owner limit 1) from walk
+      where walk.owner is not null)
+    select owner from walk
+    where coalesce(
+      (select last_endpoint from hookwell.fan_out where owner = walk.owner order by position limit 1),
+      (select seq from hookwell.endpoints where owner = walk.owner and deleted_at is null limit 1)) is not null`)
+}

@@ -1,0 +1,370 @@
+import { EventEmitter, once } from 'node:events'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { inBackground } from '../../background.js'
+import type { Context } from '../../context.js'
+import type { EndpointRow } from '../../endpoints/sql/rows.js'
+import { messageOf } from '../../errors.js'
+import { isContentFault } from '../../store/faults.js'
+import type { Outcome, RoundResult } from '../../store/records.js'
+import { chunksByWeight } from '../../values/chunks.js'
+import { deliveryId, newToken } from '../../values/ids.js'
+import { ownerFields } from '../../values/owner.js'
+import { AttemptRunner } from './attempt-runner.js'
+import { type ClaimPlan, Lanes } from './lanes.js'
+import { LeaseTracker, type Unrecorded } from './lease-tracker.js'
+import { recoverLeases } from './outcome.js'
+import { Poller } from './poller.js'
+import type { Destinations } from './senders.js'
+
+const POLL_MS = 250
+const STALLED_AFTER_MS = 30_000
+const FINAL_RECORD_MS = 3000
+const MAX_BATCH_BYTES = 1024 * 1024
+/** The most queue rows that one transaction of the loop's may touch when it works on batches. */
+const ROWS_PER_TRANSACTION = 5000
+/** Each sort is a transaction that the round's claim waits for, so any further endpoints wait for a later round. */
+const SORTS_PER_ROUND = 4
+
+/**
+ * The delivery loop. Each round records what has ended, allocates the free slots, claims work for them and
+ * starts it. Hints begin a round at once, and the poll guarantees one. No transaction is open while an
+ * attempt runs.
+ */
+export class Dispatcher {
+  readonly #worker = newToken()
+  readonly #lanes: Lanes
+  readonly #leases: LeaseTracker
+  readonly #attempts: AttemptRunner
+  readonly #poller: Poller
+  readonly #progress = new EventEmitter<{ idle: [] }>().setMaxListeners(0)
+  #timer: NodeJS.Timeout | undefined
+  #polling: Promise<void> | undefined
+  #limitsVersion: string | null | undefined
+  #leasesExpired = false
+  #looping = false
+  #roundWanted = false
+  /** Set by a fault of the database, after which only the next poll may try again. */
+  #paused = false
+  #drains = 0
+  #stopping = false
+  #stopped = false
+  #lastRoundAt = performance.now()
+  /** Counts the work found and done, so that `drain` can tell when there is none. */
+  #activity = 0
+
+  constructor(
+    private readonly context: Context,
+    private readonly destinations: Destinations,
+    /** In place of a real timer, is told how long a rate limit or a filling batch asks to wait. */
+    private readonly onWait?: (waitMs: number) => void,
+  ) {
+    this.#lanes = new Lanes(context, destinations)
+    this.#leases = new LeaseTracker(context)
+    this.#attempts = new AttemptRunner(context, this.#leases, (lane) => {
+      this.#lanes.hint(lane)
+      this.#wake()
+    })
+    this.#poller = new Poller(context, (endpoints) => {
+      this.#activity++
+      context.signals.emit('work', endpoints)
+      this.#hint(endpoints)
+    })
+    context.signals.on('changed', (endpoint) => this.#invalidate(endpoint))
+  }
+
+  async #round(): Promise<void> {
+    // Our own leases are renewed before any are declared dead, as after an outage.
+    const recovering = this.#leasesExpired && !this.#stopping
+
+    await this.#leases.renew({ force: recovering })
+
+    // 1. Record. Most outcomes are simple, and wait to share the claim's commit.
+    const simple = await this.#recordInOwnTransactions()
+
+    // 2. Allocate.
+    if (!this.#stopping && (await this.#lanes.loadSettings())) this.#wake()
+    const plan = this.#stopping ? NOTHING_TO_CLAIM : this.#lanes.plan()
+    await this.#formBatches(plan)
+    const sorted = await this.#sortBySubject(plan)
+    if (simple.length > 0 || plan.requests.length > 0) {
+      // 3. Claim.
+      const claimedAt = performance.now()
+      const result = await this.#completeAndClaim(simple, plan)
+
+      // 4. Start.
+      for (const [lane, claims] of this.#lanes.noteClaims(plan, result.claims)) {
+        this.#attempts.start(lane, claims, plan.generations.get(lane.endpoint) as number, claimedAt)
+      }
+      this.#activity += result.claims.length
+      // A subject's next delivery cannot be claimed until it is sorted, so that must not wait for the poll.
+      for (const { outcome } of simple) sorted.delete(outcome.endpoint)
+      for (const { endpoint } of plan.requests) {
+        const lane = this.#lanes.get(endpoint)
+        if (lane.needsSorting && !sorted.has(endpoint)) this.#lanes.hint(lane)
+      }
+      // Lanes that were passed over may get the slots that went unused.
+      if (plan.requests.length > 0 && this.#lanes.someAreWaiting) this.#wake()
+    }
+
+    if (recovering) await this.#recoverLeases()
+  }
+
+  /** Records the outcomes that cannot share the claim's commit, and returns those that can. */
+  async #recordInOwnTransactions(): Promise<Unrecorded[]> {
+    const entries = this.#leases.unrecorded
+    // All of such an endpoint's outcomes go this way, so that its streak is counted in order.
+    const special = new Set(entries.flatMap(({ simple, outcome }) => (simple ? [] : outcome.endpoint)))
+    if (special.size === 0) return entries
+    const theirs = entries.filter(({ outcome }) => special.has(outcome.endpoint))
+    for (const chunk of chunksByWeight(theirs, (entry) => entry.rows, ROWS_PER_TRANSACTION))
+      await this.#record(chunk)
+    return entries.filter(({ outcome }) => !special.has(outcome.endpoint))
+  }
+
+  /** An outcome that the store will never take must not stop the rest. Its lease is left to expire. */
+  async #record(entries: Unrecorded[]): Promise<void> {
+    try {
+      const { disabled } = await this.context.store.recordOutcomes(entries.map(({ outcome }) => outcome))
+      this.#noteDisabled(disabled)
+    } catch (error) {
+      if (!isContentFault(error)) throw error
+      if (entries.length > 1) for (const entry of entries) await this.#record([entry])
+      else {
+        const fields = { delivery: deliveryId(entries[0]?.outcome as Outcome), cause: messageOf(error) }
+        this.context.logger.error(fields, 'could not record an attempt, which will be made again')
+      }
+    }
+    this.#leases.recorded(entries)
+  }
+
+  /** A batching endpoint claims only the leaders of batches, so they are formed just before the claim. */
+  async #formBatches({ requests }: ClaimPlan): Promise<void> {
+    const batches = requests.flatMap(({ endpoint, version, limit }) => {
+      const batch = this.#lanes.get(endpoint).destination?.settings.batch
+      if (!batch) return []
+      const count = Math.min(limit, Math.ceil(ROWS_PER_TRANSACTION / batch.size))
+      return { endpoint, version, count, size: batch.size, waitMs: batch.wait, maxBytes: MAX_BATCH_BYTES }
+    })
+    for (const chunk of chunksByWeight(batches, ({ count, size }) => count * size, ROWS_PER_TRANSACTION)) {
+      for (const { endpoint, waitMs } of await this.context.store.formBatches(chunk))
+        this.#hintAfter(endpoint, waitMs)
+    }
+  }
+
+  /**
+   * Makes the first delivery of each subject ready, and returns the endpoints that it did so for. One that gets
+   * no turn is taken out of the plan.
+   */
+  async #sortBySubject(plan: ClaimPlan): Promise<Set<number>> {
+    const lanes = plan.requests
+      .map(({ endpoint }) => this.#lanes.get(endpoint))
+      .filter((lane) => lane.needsSorting || lane.subjectsToRecheck.size > 0)
+    if (lanes.length === 0) return new Set()
+    const later = new Set(lanes.slice(SORTS_PER_ROUND).map((lane) => lane.endpoint))
+    plan.requests = plan.requests.filter(({ endpoint }) => !later.has(endpoint))
+    this.#hint([...later])
+    for (const lane of lanes.slice(0, SORTS_PER_ROUND)) {
+      const subjects = [...lane.subjectsToRecheck]
+      lane.subjectsToRecheck.clear()
+      lane.needsSorting = false
+      if (await this.context.store.sortBySubject(lane.endpoint, subjects)) this.#hint([lane.endpoint])
+    }
+    return new Set(lanes.slice(0, SORTS_PER_ROUND).map((lane) => lane.endpoint))
+  }
+
+  async #completeAndClaim(simple: Unrecorded[], { requests, maxBytes }: ClaimPlan): Promise<RoundResult> {
+    const { store, settings, errors } = this.context
+    const outcomes = simple.map(({ outcome }) => outcome)
+    const round = {
+      worker: this.#worker,
+      lease: newToken(),
+      leaseMs: settings.lease,
+      outcomes,
+      requests,
+      maxBytes,
+    }
+    const result = await store.completeAndClaim(round).catch(async (error) => {
+      if (!isContentFault(error) || simple.length === 0) throw error
+      await this.#record(simple)
+      return store.completeAndClaim({ ...round, outcomes: [] })
+    })
+    this.#leases.recorded(simple)
+    for (const endpoint of result.stale) this.#invalidate(endpoint)
+    for (const { endpoint, waitMs } of result.paced) this.#hintAfter(endpoint, waitMs)
+
+    if (result.toReview.length > 0) {
+      const rules = new Map(
+        outcomes.flatMap(({ endpoint, disable }) => (disable ? [[endpoint, disable]] : [])),
+      )
+      // The claims must start even if this fails. The endpoint's next failure brings it up again.
+      await store
+        .reviewEndpoints(result.toReview.map((endpoint) => ({ endpoint, disable: rules.get(endpoint) })))
+        .then(
+          (disabled) => this.#noteDisabled(disabled),
+          (error) => errors.report(error, 'review a failing endpoint'),
+        )
+    }
+    return result
+  }
+
+  #noteDisabled(endpoints: EndpointRow[]): void {
+    const { stats, logger } = this.context
+    for (const row of endpoints) {
+      this.#invalidate(row.seq)
+      stats.disabled(row.owner, row.seq)
+      logger.warn(
+        { endpoint: row.id, ...ownerFields(row.owner), reason: row.disabledReason },
+        'disabled an endpoint',
+      )
+    }
+  }
+
+  async #recoverLeases(): Promise<void> {
+    const { logger } = this.context
+    const outcomes = await recoverLeases(this.context)
+    this.#activity += outcomes.length
+    this.#leasesExpired = outcomes.length > 0
+    const deliveries = outcomes.filter(({ attempt }) => attempt?.error === 'interrupted').length
+    if (deliveries > 0)
+      logger.warn({ deliveries, error: 'interrupted' }, 'took back work whose lease had ended')
+    this.#hint(outcomes.map(({ endpoint }) => endpoint))
+  }
+
+  /** Asks for a round. Without `start`, rounds run only inside `drain` and `stop`. */
+  #wake(): void {
+    this.#roundWanted = true
+    const active = this.#timer !== undefined || this.#drains > 0 || this.#stopping
+    if (!active || this.#looping || this.#paused || this.#stopped) return
+    this.#looping = true
+    void inBackground(() => this.#loop())
+  }
+
+  async #loop(): Promise<void> {
+    while (this.#roundWanted && !this.#paused && !this.#stopped) {
+      // After this turn of the event loop, so that what ended together is recorded together.
+      await nextTurn()
+      this.#roundWanted = false
+      try {
+        await this.#round()
+        this.#lastRoundAt = performance.now()
+      } catch (error) {
+        this.#paused = true
+        this.context.errors.report(error, 'record or claim deliveries')
+      }
+    }
+    this.#looping = false
+    this.#progress.emit('idle')
+  }
+
+  #hint(endpoints: readonly number[]): void {
+    if (this.#stopping) return
+    for (const endpoint of endpoints) this.#lanes.hint(this.#lanes.get(endpoint))
+    if (this.#lanes.someAreWaiting) this.#wake()
+  }
+
+  #hintAfter(endpoint: number, waitMs: number): void {
+    const lane = this.#lanes.get(endpoint)
+    clearTimeout(lane.timer)
+    if (this.onWait) this.onWait(waitMs)
+    else if (!this.#stopping) lane.timer = setTimeout(() => this.#hint([endpoint]), waitMs)
+  }
+
+  /** Nothing more starts on the settings that were read before. */
+  #invalidate(endpoint: number): void {
+    const lane = this.#lanes.find(endpoint)
+    if (!lane) return
+    lane.destination = undefined
+    this.#attempts.withdraw(lane)
+    this.#hint([endpoint])
+  }
+
+  #poll(): Promise<void> {
+    this.#polling ??= inBackground(() =>
+      this.#survey()
+        .catch((error) => this.context.errors.report(error, 'look for work'))
+        .finally(() => {
+          this.#polling = undefined
+        }),
+    )
+    this.#paused = false
+    for (const lane of this.#lanes.all) this.#attempts.releaseIfStalled(lane)
+    this.#lanes.forgetIdle()
+    this.#wake()
+    return this.#polling
+  }
+
+  async #survey(): Promise<void> {
+    if (this.#stopping) return
+    const { ready, unsorted, leasesExpired, limitsVersion } = await this.#poller.survey()
+    if (limitsVersion !== this.#limitsVersion) await this.#lanes.reloadLimits()
+    this.#limitsVersion = limitsVersion
+    this.#leasesExpired ||= leasesExpired
+    for (const endpoint of unsorted) this.#lanes.get(endpoint).needsSorting = true
+    this.#hint(ready)
+    this.#wake()
+  }
+
+  start(): void {
+    this.context.store.listen((endpoints) => this.#hint(endpoints))
+    this.context.signals.on('poll', () => void this.#poll())
+    const tick = () => {
+      this.#leases.tick()
+      void this.#poll()
+    }
+    this.#timer = setInterval(tick, Math.min(POLL_MS, this.context.settings.lease / 8))
+    tick()
+  }
+
+  /** Takes a hint, and returns the endpoints that this process may not be the one to serve. */
+  offer(endpoints: number[]): number[] {
+    this.#hint(endpoints)
+    return endpoints.filter((endpoint) => this.#stopping || !this.#lanes.find(endpoint)?.destination)
+  }
+
+  get isMakingProgress(): boolean {
+    return !this.#stopping && performance.now() - this.#lastRoundAt < STALLED_AFTER_MS
+  }
+
+  /** Resolves when everything that is due has been tried and recorded. */
+  async drain(): Promise<void> {
+    this.#drains++
+    for (let before = -1; before !== this.#activity && !this.#stopping; ) {
+      before = this.#activity
+      // A survey that was under way, and the rest of its lap, may have begun before the latest change.
+      await this.#polling
+      while (this.#poller.isMidway && !this.#stopping) await this.#poll()
+      do await this.#poll()
+      while (this.#poller.isMidway && !this.#stopping)
+      await this.#poller.idle()
+      await this.#untilIdle()
+    }
+    this.#drains--
+  }
+
+  /** Lets attempts finish for a while, then interrupts them. What cannot be recorded is left to expire. */
+  async stop(): Promise<void> {
+    this.#stopping = true
+    this.#poller.stop()
+    for (const lane of this.#lanes.all) clearTimeout(lane.timer)
+    this.#attempts.stop(this.#lanes.all)
+    this.destinations.stopAdmitting()
+    await this.#untilIdle(this.context.settings.shutdownTimeout)
+    this.#leases.interruptAll()
+    await this.destinations.close()
+    await this.#untilIdle(FINAL_RECORD_MS)
+    this.#stopped = true
+    clearInterval(this.#timer)
+    await Promise.all([this.#polling, this.#poller.idle()])
+  }
+
+  async #untilIdle(timeoutMs?: number): Promise<void> {
+    const timeout = new AbortController()
+    const timer = timeoutMs === undefined ? undefined : setTimeout(() => timeout.abort(), timeoutMs)
+    while ((this.#looping || !this.#leases.isEmpty) && !timeout.signal.aborted) {
+      await once(this.#progress, 'idle', { signal: timeout.signal }).catch(() => {})
+    }
+    clearTimeout(timer)
+  }
+}
+
+const NOTHING_TO_CLAIM: ClaimPlan = { requests: [], maxBytes: 0, generations: new Map() }

@@ -1,0 +1,104 @@
+import type { Attempt } from '../attempts/attempt.js'
+import type { Pace } from './scheduler.js'
+import type { Destination } from './senders.js'
+
+/** An endpoint whose attempts take this long is slow, whatever it answers. */
+const SLOW_MS = 1000
+const RATE_WINDOW_MS = 100
+const MAX_AHEAD = 256
+
+/** A claimed delivery, until its attempt has ended. Times are by the monotonic clock. */
+export interface Job extends Attempt {
+  claimedAt: number
+  startedAt: number
+  /** Its lane's `generation` when it was asked for. */
+  generation: number
+}
+
+/** What this process knows of one endpoint, and is doing for it. */
+export class Lane {
+  /** The most attempts at once. This and `timingOut` are copied from the settings, as each round reads every lane's. */
+  cap = 0
+  timingOut = false
+  /** Its tenant or source, once its settings have been read. */
+  owner = ''
+  /** Rises whenever claims that were asked for earlier must no longer start. */
+  generation = 0
+  /** Left to other processes, because of this one's role or its handlers. */
+  foreign = false
+  /** How many of its 410s, pauses and timeouts are not yet stored. They change the endpoint, so it claims nothing meanwhile. */
+  blockingOutcomes = 0
+  /** By the injected clock. Set after a fault on our own side. */
+  pausedUntil = 0
+  /** Oldest first. */
+  readonly running = new Set<Job>()
+  /** Claimed ahead, and not yet started. */
+  readonly unstarted: Job[] = []
+  /** The bodies of those two, in bytes. */
+  bytes = 0
+  /** The size of the last body that it claimed, as a guess at the next. */
+  lastBytes: number | undefined
+  /** Whether to sort its deliveries by subject before the next claim, and subjects to look at then. */
+  needsSorting = false
+  readonly subjectsToRecheck = new Set<string>()
+  /** For a rate limit, or a batch that is still filling. */
+  timer: NodeJS.Timeout | undefined
+  usedAt = performance.now()
+
+  #destination: Destination | undefined
+  #meanHoldMs: number | undefined
+  #windowStart = 0
+  #inWindow = 0
+  #inLastWindow = 0
+
+  constructor(readonly endpoint: number) {}
+
+  /** Undefined until its settings have been read, and again when they are known to have changed. */
+  get destination(): Destination | undefined {
+    return this.#destination
+  }
+
+  set destination(destination: Destination | undefined) {
+    this.#destination = destination
+    this.timingOut = destination?.row.timingOut === 1
+    this.cap = this.timingOut || destination?.row.ordered ? 1 : (destination?.settings.concurrency ?? 0)
+  }
+
+  pace(now: number): Pace {
+    const oldest: Job | undefined = this.running.values().next().value
+    if (this.timingOut || (oldest && now - oldest.startedAt >= SLOW_MS)) return 'slow'
+    if (this.#meanHoldMs === undefined) return 'unknown'
+    return this.#meanHoldMs < SLOW_MS ? 'quick' : 'slow'
+  }
+
+  /**
+   * How much to claim beyond the cap: what it finished in the last 100 ms. That keeps a fast endpoint busy
+   * during the round trip to the database, and is nothing for a slow one.
+   */
+  ahead(now: number): number {
+    const { row, settings } = this.destination ?? {}
+    if (!row || !settings || row.ordered || row.timingOut || settings.rateLimit || settings.batch) return 0
+    this.#slide(now)
+    return Math.min(MAX_AHEAD, Math.max(this.#inWindow, this.#inLastWindow))
+  }
+
+  noteAttempt(heldMs: number, now: number): void {
+    this.#meanHoldMs = (heldMs + 3 * (this.#meanHoldMs ?? heldMs)) / 4
+    this.#slide(now)
+    this.#inWindow++
+  }
+
+  /** Stops claiming ahead until it has shown its speed again. */
+  forgetRate(): void {
+    this.#inWindow = 0
+    this.#inLastWindow = 0
+  }
+
+  #slide(now: number): void {
+    const age = now - this.#windowStart
+    if (age < RATE_WINDOW_MS) return
+    this.#inLastWindow = age < 2 * RATE_WINDOW_MS ? this.#inWindow : 0
+    this.#inWindow = 0
+    this.#windowStart = now
+  }
+}

@@ -1,0 +1,155 @@
+import type { Context } from '../../context.js'
+import { MAX_PAUSE_MS } from '../../endpoints/sql/rows.js'
+import { rateGapMs } from '../../endpoints/stored-endpoint.js'
+import { HookwellError, messageOf, stackOf } from '../../errors.js'
+import type { Claim, NextStep, Outcome } from '../../store/records.js'
+import { deliveryId } from '../../values/ids.js'
+import { nameOf, ownerFields } from '../../values/owner.js'
+import type { AttemptResult } from '../attempts/attempt.js'
+import { afterFailure, disableRule } from './retry-policy.js'
+import type { Destination } from './senders.js'
+
+const CONTENT_TOO_LARGE = 413
+const TOO_MANY_REQUESTS = 429
+
+type Tried = Extract<AttemptResult, { kind: 'tried' }>
+
+/** Gives a delivery back as it was. */
+export function released({ eventId, endpoint, lease, interruptions }: Claim, declinedBy?: string): Outcome {
+  return { eventId, endpoint, lease, attempt: null, next: { kind: 'released', interruptions, declinedBy } }
+}
+
+/** Decides what follows from an attempt, and counts and logs it. */
+export function outcomeOf(
+  context: Context,
+  destination: Destination,
+  claim: Claim,
+  result: AttemptResult,
+): Outcome {
+  if (result.kind === 'tried') return afterTrying(context, destination, claim, result)
+
+  // No request was made, so the turn that the claim took from the rate limit is given back.
+  const untried = { ...released(claim), refundMs: rateGapMs(destination.settings) }
+  if (result.kind === 'unhandled' || result.kind === 'keeps_crashing')
+    context.stats.gaveUp({ owner: destination.row.owner, endpoint: claim.endpoint, deliveries: 1 })
+  switch (result.kind) {
+    case 'filtered':
+      return { ...untried, next: { kind: 'filtered' } }
+    case 'unhandled': {
+      const fields = { endpoint: destination.row.id, delivery: deliveryId(claim), type: claim.type }
+      context.logger.warn(
+        fields,
+        'failed a delivery, as no version of its handler takes that type any longer',
+      )
+      return { ...untried, next: { kind: 'failed', reason: 'unhandled' } }
+    }
+    case 'not_tried':
+      if (result.ownFault)
+        context.errors.report(
+          new HookwellError('unavailable', result.ownFault),
+          'use the proxy, so deliveries wait',
+        )
+      return { ...untried, ...released(claim, result.declinedBy), unbatch: result.unbatch }
+    case 'keeps_crashing': {
+      const fields = { endpoint: destination.row.id, delivery: deliveryId(claim), error: 'interrupted' }
+      context.logger.error(fields, 'gave up on an event whose handler keeps killing its process')
+      return { ...untried, next: { kind: 'failed', reason: 'exhausted' } }
+    }
+  }
+}
+
+/** Takes back work whose lease has ended. A pull that was not acknowledged counts as a failed attempt. */
+export async function recoverLeases({ store, settings, stats }: Context, only?: number): Promise<Outcome[]> {
+  const recovered = await store.recoverExpiredLeases({ defaultSchedule: settings.retry.schedule, only })
+  for (const { owner, endpoint, number, attempt, next } of recovered) {
+    if (attempt?.error !== 'timeout') continue
+    const { durationMs, error } = attempt
+    stats.attempt({
+      owner,
+      endpoint,
+      deliveries: 1,
+      number,
+      durationMs,
+      error,
+      gaveUp: next.kind === 'failed',
+    })
+  }
+  return recovered
+}
+
+function afterTrying(context: Context, destination: Destination, claim: Claim, result: Tried): Outcome {
+  const { record: attempt, retryAfterMs, final, batch } = result
+  const { error, statusCode } = attempt
+  // Our own shutdown is no fault of the endpoint's, so it is neither counted nor charged to the schedule.
+  if (error === 'interrupted') {
+    const outcome = { ...released(claim), attempt, rejectedMembers: batch?.rejected }
+    logFailure(context, destination, claim, result, outcome.next)
+    return outcome
+  }
+
+  const { row, rules } = destination
+  const failure = error && { error, statusCode, retryAfterMs, final }
+  // A batch that is too large is no fault of its events, so they go again at once, in smaller ones.
+  const batchTooLarge = statusCode === CONTENT_TOO_LARGE && (batch?.sent ?? 1) > 1
+  let next: NextStep = batchTooLarge ? released(claim).next : { kind: 'succeeded' }
+  if (failure && !batchTooLarge)
+    next = afterFailure(failure, claim.retryStep, rules, context.clock.chance?.() ?? Math.random())
+  context.stats.attempt({
+    owner: row.owner,
+    endpoint: row.seq,
+    deliveries: batch?.sent ?? 1,
+    number: claim.attempts + 1,
+    durationMs: attempt.durationMs,
+    error,
+    gaveUp: next.kind === 'failed',
+  })
+  if (error) logFailure(context, destination, claim, result, next)
+  const { eventId, endpoint, lease } = claim
+  const disable = failure ? disableRule(failure, rules) : undefined
+  const outcome: Outcome = {
+    eventId,
+    endpoint,
+    lease,
+    attempt,
+    next,
+    disable,
+    rejectedMembers: batch?.rejected,
+  }
+  if (batchTooLarge) return { ...outcome, batchTooLarge, unbatch: true }
+  const asksToWait = statusCode === TOO_MANY_REQUESTS && retryAfterMs
+  return asksToWait ? { ...outcome, pauseMs: Math.min(Math.ceil(retryAfterMs), MAX_PAUSE_MS) } : outcome
+}
+
+function logFailure(
+  { logger, errors }: Context,
+  { row }: Destination,
+  claim: Claim,
+  result: Tried,
+  next: NextStep,
+): void {
+  const { error, statusCode, durationMs } = result.record
+  const where = { endpoint: row.id, event: claim.eventId, attempt: claim.attempts + 1 }
+  const threw = error === 'handler_error'
+  // The URL and the response stay out of the log, as either may hold a secret.
+  logger.warn(
+    {
+      ...where,
+      ...ownerFields(row.owner),
+      delivery: deliveryId(claim),
+      error,
+      statusCode,
+      durationMs,
+      ...(next.kind === 'retry' && { retryInMs: next.waitMs }),
+      ...(next.kind === 'failed' && { failedReason: next.reason }),
+      ...(threw && { cause: messageOf(result.thrown), stack: stackOf(result.thrown) }),
+    },
+    'attempt failed',
+  )
+  if (threw)
+    errors.notify(result.thrown, {
+      during: 'handler',
+      source: nameOf(row.owner),
+      handler: row.key ?? '',
+      ...where,
+    })
+}

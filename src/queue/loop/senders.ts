@@ -1,0 +1,65 @@
+import type { Context } from '../../context.js'
+import type { DeclaredHandler, Sender, WorkerResources } from '../../destinations/destination.js'
+import { HandlerGate } from '../../destinations/handler/gate.js'
+import { KINDS } from '../../destinations/index.js'
+import type { EndpointRow } from '../../endpoints/sql/rows.js'
+import { type EffectiveSettings, effectiveSettings } from '../../endpoints/stored-endpoint.js'
+import type { HttpClient } from '../../network/http-client.js'
+import { isSource } from '../../values/owner.js'
+import type { RetryRules } from './retry-policy.js'
+
+/** One version of an endpoint, made ready to deliver to. */
+export interface Destination extends Sender {
+  row: EndpointRow
+  settings: EffectiveSettings
+  rules: RetryRules
+}
+
+/** Turns endpoint rows into destinations, and owns what they share. */
+export class Destinations {
+  readonly #clients = new Map<string, HttpClient>()
+  readonly #resources: WorkerResources
+
+  constructor(
+    private readonly context: Context,
+    handlers: ReadonlyMap<number, DeclaredHandler>,
+  ) {
+    this.#resources = {
+      context,
+      handlers,
+      gate: new HandlerGate(),
+      // Tenants and sources get separate clients, since a connection was checked against one policy only.
+      httpClient: (trust) => {
+        const client = this.#clients.get(trust) ?? context.createHttpClient(trust)
+        this.#clients.set(trust, client)
+        return client
+      },
+    }
+  }
+
+  /** False for an endpoint that is left to other processes. */
+  serves(row: EndpointRow): boolean {
+    return KINDS[row.kind].isServedBy(row, this.#resources)
+  }
+
+  /** Throws if its secrets are under a key that this process lacks. */
+  open(row: EndpointRow): Destination {
+    const settings = effectiveSettings(row, this.context.settings)
+    const rules = {
+      ...settings.retry,
+      ownedBySource: isSource(row.owner),
+      disableAfter: this.context.settings.disableAfter,
+    }
+    return { row, settings, rules, ...KINDS[row.kind].createSender(row, settings, this.#resources) }
+  }
+
+  /** Turns away handlers that have not begun. */
+  stopAdmitting(): void {
+    this.#resources.gate.close()
+  }
+
+  /** Ends the requests in flight as `interrupted`. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#clients.values()].map((client) => client.close()))
+  }
+}

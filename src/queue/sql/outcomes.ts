@@ -1,0 +1,166 @@
+import { failUnsent } from '../../endpoints/sql/life.js'
+import { type EndpointRow, isPaused, lockEndpoints } from '../../endpoints/sql/rows.js'
+import { type Copies, noteCopies } from '../../events/sql/response-copies.js'
+import { deliveryFailed, endpointDisabled, raise } from '../../events/sql/system-events.js'
+import { SYSTEM, writeAuditEntries } from '../../store/command.js'
+import { applyOutcomeWrites, currentTime, execute, firstRow, type Operation } from '../../store/operation.js'
+import { outcomeWrites } from '../../store/outcome-writes.js'
+import { QueueState } from '../../store/queue-state.js'
+import type { DisableRule, Outcome } from '../../store/records.js'
+import { sql } from '../../store/sql.js'
+import { HOUR } from '../../values/duration.js'
+import {
+  dissolveBatches,
+  followersOf,
+  keyText,
+  type QueueRow,
+  queueRowsByKey,
+  updateQueueRows,
+} from './rows.js'
+
+export interface Recorded {
+  /** The outcomes whose leases still held. The others changed no delivery. */
+  held: Outcome[]
+  /** The endpoints that these outcomes disabled. */
+  disabled: EndpointRow[]
+}
+
+/**
+ * Records any outcome, in a transaction of its own. It adds three things to what a round can record: a
+ * batch's followers share their leader's outcome, failures raise system events, and endpoints are disabled.
+ */
+export function* recordOutcomes(outcomes: Outcome[]): Operation<Recorded> {
+  const before = yield* lockEndpoints(outcomes.map((outcome) => outcome.endpoint))
+  const leaders = new Map((yield* queueRowsByKey(outcomes)).map((row) => [keyText(row), row]))
+  const followers = new Map<string | null, QueueRow[]>()
+  for (const row of yield* followersOf([...leaders.values()])) {
+    if (followers.get(row.batchId)?.push(row) === undefined) followers.set(row.batchId, [row])
+  }
+
+  const held: Outcome[] = []
+  const forEachRow: (Outcome & { attempts: number })[] = []
+  const toDissolve: string[] = []
+  const copies: Copies[] = []
+  for (const given of outcomes) {
+    const leader = leaders.get(keyText(given))
+    if (!leader || leader.lease !== given.lease) {
+      // A handler that completed in its own transaction has no row left, but its endpoint did recover.
+      // No lease has the token 0, so this changes only the endpoint's health.
+      if (given.next.kind === 'succeeded' && !leader) forEachRow.push({ ...given, lease: 0, attempts: 0 })
+      continue
+    }
+    leaders.delete(keyText(given))
+    const endpoint = before.get(given.endpoint)
+    const outcome =
+      endpoint?.deletedAt === null ? yield* obeyReceiver(endpoint, given, leader) : forDeletedEndpoint(given)
+    held.push(outcome)
+    const members = yield* spreadOverBatch(outcome, leader, followers.get(leader.batchId) ?? [])
+    forEachRow.push(...members)
+    if (members.length > 1 && outcome.attempt?.response)
+      copies.push({
+        ...outcome.attempt,
+        endpoint: leader.endpoint,
+        holders: members.map(({ eventId }) => eventId),
+      })
+    if (outcome.unbatch && leader.batchId) toDissolve.push(leader.batchId)
+  }
+  yield* applyOutcomeWrites(outcomeWrites(forEachRow))
+  yield* dissolveBatches(toDissolve)
+  yield* noteCopies(copies)
+
+  const failures = held.filter(({ attempt, next }) => attempt?.error || next.kind === 'failed')
+  if (failures.length === 0) return { held, disabled: [] }
+  const endpoints = yield* lockEndpoints(failures.map((outcome) => outcome.endpoint))
+  yield* raise(
+    forEachRow.flatMap(({ next, ...row }) => {
+      const endpoint = endpoints.get(row.endpoint)
+      return endpoint && next.kind === 'failed' ? deliveryFailed(endpoint, row, next.reason) : []
+    }),
+  )
+  return { held, disabled: yield* disableWhereDue(endpoints, failures) }
+}
+
+/** Stores what the answer asks of the whole endpoint, in its row and in `endpoint`: to wait, or to send less. */
+function* obeyReceiver(endpoint: EndpointRow, outcome: Outcome, leader: QueueRow): Operation<Outcome> {
+  if (!outcome.batchTooLarge && !outcome.pauseMs) return outcome
+  const now = yield* currentTime()
+  if (outcome.batchTooLarge) {
+    endpoint.batchBytes = leader.bytes >> 1
+    yield* execute(
+      sql`update hookwell.endpoints set batch_bytes = ${endpoint.batchBytes}, batch_bytes_until = ${now + HOUR} where seq = ${endpoint.seq}`,
+    )
+  }
+  if (!outcome.pauseMs) return outcome
+  const wasPaused = isPaused(endpoint, now)
+  endpoint.pausedUntil = Math.max(now + outcome.pauseMs, wasPaused ? endpoint.pausedUntil : 0)
+  yield* execute(
+    sql`update hookwell.endpoints set paused_until = ${endpoint.pausedUntil}, version = version + 1 where seq = ${endpoint.seq}`,
+  )
+  // The others that were under way beside the first to be turned away spend no retry.
+  return wasPaused ? { ...outcome, next: { kind: 'released', interruptions: null } } : outcome
+}
+
+/** A deleted endpoint gets no further attempt. */
+const forDeletedEndpoint = (outcome: Outcome): Outcome =>
+  outcome.next.kind === 'retry' || outcome.next.kind === 'released'
+    ? { ...outcome, next: { kind: 'failed', reason: 'endpoint_deleted' } }
+    : outcome
+
+/** Gives each member of a batch its own outcome, with the number of attempts that it will then have. */
+function* spreadOverBatch(outcome: Outcome, leader: QueueRow, followers: QueueRow[]) {
+  const rejected = new Set(outcome.rejectedMembers)
+  const members = [leader, ...followers]
+  const successor = rejected.has(leader.eventId) && followers.find((row) => !rejected.has(row.eventId))
+  if (successor) {
+    // The filter has taken out the leader, so the first of the rest leads from now on.
+    Object.assign(successor, { state: QueueState.leased, lease: leader.lease, bytes: leader.bytes })
+    yield* updateQueueRows({ state: 'bigint', lease: 'bigint', bytes: 'bigint' }, [successor])
+  }
+  return members.map(({ eventId, endpoint, lease, attempts }): Outcome & { attempts: number } =>
+    rejected.has(eventId)
+      ? { eventId, endpoint, lease, attempts, attempt: null, next: { kind: 'filtered' } }
+      : { ...outcome, eventId, lease, attempts: attempts + (outcome.attempt ? 1 : 0) },
+  )
+}
+
+type Suspicion = { endpoint: number; disable?: DisableRule | undefined }
+
+function* disableWhereDue(
+  endpoints: Map<number, EndpointRow>,
+  suspicions: Suspicion[],
+): Operation<EndpointRow[]> {
+  const now = yield* currentTime()
+  const disabled = new Map<number, EndpointRow>()
+  for (const { endpoint, disable } of suspicions) {
+    const row = endpoints.get(endpoint)
+    if (!disable || !row || row.disabledAt !== null || row.deletedAt !== null || disabled.has(endpoint))
+      continue
+    if (row.failureCount < disable.failures || now - (row.failingSince ?? now) < disable.failingForMs)
+      continue
+    const saved = yield* firstRow<EndpointRow>(sql`
+      update hookwell.endpoints set disabled_at = ${now}, disabled_reason = ${disable.reason}, version = version + 1
+      where seq = ${endpoint} returning *`)
+    disabled.set(endpoint, saved as EndpointRow)
+  }
+  const all = [...disabled.values()]
+  yield* raise(all.map((endpoint) => endpointDisabled(endpoint, now)))
+  yield* writeAuditEntries(
+    SYSTEM,
+    all.map(({ id, owner, disabledReason }) => ({
+      action: 'endpoint.disabled',
+      target: id,
+      owner,
+      changes: { disabledReason: { old: null, new: disabledReason } },
+    })),
+  )
+  return all
+}
+
+/** Follows up on the endpoints that a round named in `toReview`. Returns those that it disabled. */
+export function* reviewEndpoints(suspicions: Suspicion[]): Operation<EndpointRow[]> {
+  const endpoints = yield* lockEndpoints(suspicions.map(({ endpoint }) => endpoint))
+  const deleted = [...endpoints.values()].find((row) => row.deletedAt !== null)
+  // One step for one endpoint, to keep this short. Maintenance fails whatever else is left.
+  if (deleted) yield* failUnsent(deleted.seq, { reason: 'endpoint_deleted' })
+  return yield* disableWhereDue(endpoints, suspicions)
+}

@@ -1,0 +1,197 @@
+import { isOpenToClaims } from '../../endpoints/sql/rows.js'
+import { ownersToFanOut } from '../../events/sql/fan-out.js'
+import { column, currentTime, execute, firstRow, type Operation, rows } from '../../store/operation.js'
+import { firstRetryPosition, QueueState } from '../../store/queue-state.js'
+import { among, byDialect, literal, locking, type Sql, sql } from '../../store/sql.js'
+import { LIMITS_VERSION } from '../../tenants/sql/tenants.js'
+import { DAY, MINUTE } from '../../values/duration.js'
+import type { DeliveryKey } from '../../values/ids.js'
+import type { Owner } from '../../values/owner.js'
+import { CAN_REORDER } from '../disciplines/reordering.js'
+import {
+  amongDeliveries,
+  LEASED,
+  leaseHasEnded,
+  type QueueRow,
+  READY,
+  SCHEDULED,
+  STEP_ROWS,
+  UNSORTED,
+  updateQueueRows,
+  WAITING,
+} from './rows.js'
+
+const ENDPOINTS_PER_SURVEY = 1000
+const JOBS_PER_SURVEY = 20
+
+export interface Survey {
+  /** Enabled endpoints with work that a worker can send now. */
+  ready: number[]
+  /** Those of them that have deliveries to sort by subject. */
+  unsorted: number[]
+  /** Where the next survey goes on, or 0 when it has seen every endpoint. */
+  cursor: number
+  retriesDue: boolean
+  scheduledDue: boolean
+  leasesExpired: boolean
+  ownersToFanOut: Owner[]
+  /** Endpoints that `reorderStep` has something to do for. */
+  reordering: number[]
+  /** Some of the tasks that may take a step. */
+  tasks: string[]
+  limitsVersion: string | null
+}
+
+/** The next endpoint with work: two index probes, however deep the backlog before it is. */
+function nextWithWorkAfter(endpoint: Sql): Sql {
+  const next = (state: Sql) => sql`(
+    select endpoint from hookwell.queue where state = ${state} and endpoint > ${endpoint} order by endpoint limit 1)`
+  return sql`(select min(endpoint) from (select ${next(READY)} as endpoint union all select ${next(UNSORTED)}) as heads)`
+}
+
+const firstPosition = (state: Sql) => sql`(
+  select position from hookwell.queue where state = ${state} and endpoint = seq order by position limit 1)`
+
+/** A condition on an endpoint's row: it has a delivery that can be claimed or sorted. */
+const HAS_WORK = sql`(${firstPosition(UNSORTED)} is not null or coalesce(
+  ${firstPosition(READY)} < coalesce(case when ordered = 1 then ${literal(firstRetryPosition('seq'))} end, ${literal(Number.MAX_SAFE_INTEGER)}), false))`
+
+// Spelt as the partial indexes spell it, and so that SQLite cannot prefer the index on state.
+const dueIn = (state: Sql, now: number) => sql`hookwell.queue where state + 0 = ${state} and due_at <= ${now}`
+
+const ownRetriesDue = (endpoint: Sql, now: number) =>
+  sql`hookwell.queue where state = ${WAITING} and endpoint = ${endpoint} and due_at + 0 <= ${now}`
+
+/** A condition on a task's row: it is running, and is not waiting after a failed step. */
+export const mayStep = (now: number) =>
+  sql`finished_at is null and (failures = 0 or stepped_at not between ${now + 1} and ${now + MINUTE})`
+
+/** The poll that guarantees progress. It writes nothing. */
+export function* surveyQueue(cursor: number): Operation<Survey> {
+  const now = yield* currentTime()
+  const walked = yield* rows<{ endpoint: number; work: 'ready' | 'unsorted' | null }>(sql`
+    with recursive walk (endpoint, step) as (
+      select ${nextWithWorkAfter(sql`${cursor}`)}, 1
+      union all
+      select ${nextWithWorkAfter(sql`walk.endpoint`)}, step + 1 from walk
+      where walk.endpoint is not null and step < ${ENDPOINTS_PER_SURVEY})
+    select endpoint, (
+      select case when ${firstPosition(UNSORTED)} is null then 'ready' else 'unsorted' end from hookwell.endpoints
+      where seq = walk.endpoint and coalesce(disabled_at, deleted_at) is null and kind <> 'pull'
+        and ${isOpenToClaims(now)} and ${HAS_WORK}) as work
+    from walk where endpoint is not null order by endpoint`)
+  const found = yield* firstRow<Record<string, string | null>>(sql`select
+    (select due_at from ${dueIn(WAITING, now)} order by due_at limit 1) as retry,
+    (select due_at from ${dueIn(SCHEDULED, now)} order by due_at limit 1) as scheduled,
+    (select endpoint from hookwell.queue where state = ${LEASED} and ${leaseHasEnded(now)} order by endpoint limit 1) as expired,
+    (select stepped_at from hookwell.tasks where finished_at is null order by stepped_at limit 1) as task,
+    (select seq from hookwell.endpoints where reorder_from is not null order by seq limit 1) as reordering,
+    (select value from hookwell.meta where key = ${LIMITS_VERSION}) as limits`)
+  return {
+    ready: walked.filter((row) => row.work).map((row) => row.endpoint),
+    unsorted: walked.filter((row) => row.work === 'unsorted').map((row) => row.endpoint),
+    cursor: walked.length < ENDPOINTS_PER_SURVEY ? 0 : (walked.at(-1)?.endpoint ?? 0),
+    retriesDue: found?.retry !== null,
+    scheduledDue: found?.scheduled !== null,
+    leasesExpired: found?.expired !== null,
+    ownersToFanOut: yield* ownersToFanOut(),
+    reordering:
+      found?.reordering === null
+        ? []
+        : yield* column<number>(
+            sql`select seq from hookwell.endpoints where ${CAN_REORDER} order by seq limit ${JOBS_PER_SURVEY}`,
+          ),
+    tasks:
+      found?.task === null
+        ? []
+        : yield* column<string>(sql`
+      select id from hookwell.tasks where ${mayStep(now)}
+      order by stepped_at limit ${JOBS_PER_SURVEY}`),
+    limitsVersion: found?.limits ?? null,
+  }
+}
+
+/** The most that an endpoint may have pulled and not acknowledged. Each pull counts its endpoint's leases. */
+export const MAX_PULLED = 1000
+
+/** Those of these endpoints for which a pull has something to do: claim, sort, make ready, take back a lease or refuse. */
+export function* endpointsToPull(endpoints: number[]): Operation<number[]> {
+  const now = yield* currentTime()
+  const hasLeases = (count: number) => sql`(
+    select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq
+    order by position limit 1 offset ${count - 1}) is not null`
+  const isFull = sql`case when ordered = 1 then ${hasLeases(1)} else ${hasLeases(MAX_PULLED)} end`
+  return yield* column<number>(sql`
+    select seq from hookwell.endpoints where seq ${among(endpoints)} and (coalesce(disabled_at, deleted_at) is not null
+      or (reorder_from is null and ${HAS_WORK} and not ${isFull}) or ${CAN_REORDER}
+      or (select 1 from ${ownRetriesDue(sql`seq`, now)} limit 1) is not null
+      or (select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq and ${leaseHasEnded(now)} limit 1) is not null)`)
+}
+
+// The next two do not lock endpoints. No claim touches a row that waits, and they skip any that is locked.
+
+/** Makes retries whose time has come ready, in their old place in line. Returns the endpoint of each. */
+export function* readyDueRetries(only?: number): Operation<number[]> {
+  const now = yield* currentTime()
+  const oldestFirst =
+    only === undefined
+      ? sql`${dueIn(WAITING, now)} order by due_at`
+      : sql`${ownRetriesDue(sql`${only}`, now)} order by position`
+  const due = yield* rows<DeliveryKey>(sql`
+    select event_id, endpoint from ${oldestFirst} limit ${STEP_ROWS} ${locking('for update skip locked')}`)
+  yield* execute(sql`update hookwell.queue set state = ${READY} where ${amongDeliveries(due)}`)
+  return due.map((row) => row.endpoint)
+}
+
+/** A schedule's longest wait, with its jitter. */
+const LONGEST_WAIT_MS = 34 * DAY
+
+/** A retry that is further off than any wait was set by a clock that has since been put back. Makes some of them due. */
+export function* recallFarRetries(): Operation<boolean> {
+  const now = yield* currentTime()
+  const far = yield* rows<DeliveryKey>(sql`
+    select event_id, endpoint from hookwell.queue where state + 0 = ${WAITING} and due_at > ${now + LONGEST_WAIT_MS}
+    order by due_at limit ${STEP_ROWS} ${locking('for update skip locked')}`)
+  if (far.length > 0)
+    yield* execute(sql`update hookwell.queue set due_at = ${now} where ${amongDeliveries(far)}`)
+  return far.length === STEP_ROWS
+}
+
+/** Puts scheduled deliveries whose time has come at the back of the line. Returns the endpoint of each. */
+export function* readyDueScheduled(): Operation<number[]> {
+  const due = yield* rows<QueueRow>(sql`
+    select * from ${dueIn(SCHEDULED, yield* currentTime())}
+    order by due_at, position limit ${STEP_ROWS} ${locking('for update skip locked')}`)
+  yield* joinLine(due)
+  return due.map((row) => row.endpoint)
+}
+
+/** Makes scheduled deliveries due now, behind everything that is already queued. */
+export function* joinLine(scheduled: QueueRow[]): Operation<void> {
+  if (scheduled.length === 0) return
+  const now = yield* currentTime()
+  const positions = yield* newPositions(scheduled.length)
+  yield* updateQueueRows(
+    { position: 'bigint', state: 'bigint', queuedAt: 'bigint', dueAt: 'bigint' },
+    scheduled.map((row, index) => ({
+      ...row,
+      position: positions[index],
+      state: row.orderKey === null ? QueueState.ready : QueueState.unsorted,
+      queuedAt: Math.min(row.queuedAt, now),
+      dueAt: Math.min(row.dueAt, now),
+    })),
+  )
+}
+
+function* newPositions(count: number): Operation<number[]> {
+  const taken = yield* column<number>(
+    byDialect({
+      postgres: sql`select nextval('hookwell.queue_position_seq') from generate_series(1, ${count}) order by 1`,
+      sqlite: sql`update sqlite_sequence set seq = seq + ${count} where name = 'hookwell_queue' returning seq`,
+    }),
+  )
+  // SQLite gives only the last of them, and they are consecutive.
+  return taken.length === count
+    ? taken
+    : Array.from({ length: count }, (_, index) => (taken[0] as number) - count + 1 + index)
+}

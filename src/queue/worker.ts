@@ -1,0 +1,129 @@
+import { inBackground } from '../background.js'
+import { fillCatalogue } from '../catalogue/declared-types.js'
+import { hasRole } from '../config/roles.js'
+import type { Context } from '../context.js'
+import type { DeclaredHandler } from '../destinations/destination.js'
+import { noteInstance } from '../destinations/handler/instances.js'
+import { HandlerRegistry } from '../destinations/handler/registry.js'
+import { PullWaiters } from '../destinations/pull/waiters.js'
+import { createMailHandler, MAIL_HANDLER } from '../endpoints/disabling-mail.js'
+import { Maintenance } from '../jobs/maintenance.js'
+import { storeClosed } from '../store/faults.js'
+import { FLUSH_EVERY_MS } from '../telemetry/stats-buffer.js'
+import { Declarations, RENEW_EVERY_MS } from './heartbeat.js'
+import { Dispatcher } from './loop/dispatcher.js'
+import { Destinations } from './loop/senders.js'
+
+/** Everything that runs in the background, from `start` to `stop`. Until then it holds no timer. */
+export class Worker {
+  readonly handlers: HandlerRegistry
+  readonly pullWaiters: PullWaiters
+  readonly #declarations: Declarations
+  readonly #maintenance: Maintenance
+  readonly #timers: NodeJS.Timeout[] = []
+  #registering: Promise<Map<number, DeclaredHandler>> | undefined
+  #renewing: Promise<void> | undefined
+  #dispatcher: Dispatcher | undefined
+  #started = false
+  #forgetInstance: (() => void) | undefined
+  #stopping: Promise<void> | undefined
+
+  constructor(private readonly context: Context) {
+    this.handlers = new HandlerRegistry(context)
+    this.pullWaiters = new PullWaiters(context)
+    this.#declarations = new Declarations(context)
+    this.#maintenance = new Maintenance(context)
+    if (context.settings.smtpUrl) this.handlers.add(MAIL_HANDLER, createMailHandler(context))
+    context.signals.on('work', (endpoints) => {
+      const forOthers = this.#started && this.#dispatcher ? this.#dispatcher.offer(endpoints) : endpoints
+      if (forOthers.length > 0) inBackground(() => context.store.announce(forOthers))
+    })
+  }
+
+  /** True too in a process that is not meant to deliver. */
+  get isMakingProgress(): boolean {
+    return !this.#stopping && (!this.#started || (this.#dispatcher?.isMakingProgress ?? true))
+  }
+
+  async start(): Promise<void> {
+    const { settings, stats, errors } = this.context
+    const handlers = await this.declare()
+    if (this.#stopping) throw storeClosed()
+    if (this.#started) return
+    this.#started = true
+    this.#forgetInstance = noteInstance(this.context, this.handlers.names)
+
+    const renew = () => {
+      this.#renewing ??= this.#declarations
+        .renew(handlers)
+        .catch((error) => errors.report(error, "renew this process's declarations"))
+        .finally(() => {
+          this.#renewing = undefined
+        })
+    }
+    inBackground(() => {
+      this.#timers.push(
+        setInterval(() => void stats.flush(), FLUSH_EVERY_MS).unref(),
+        setInterval(renew, RENEW_EVERY_MS).unref(),
+      )
+      if (!hasRole(settings, 'handlers') && !hasRole(settings, 'sender')) return
+      this.#dispatcherFor(handlers).start()
+      this.#maintenance.start()
+    })
+  }
+
+  /** Stores this process's handlers, event types and settings, and returns the handlers by endpoint. It may be called again. */
+  async declare(): Promise<Map<number, DeclaredHandler>> {
+    // The mail is a handler too, but it opens an outbound connection, so it goes with the senders.
+    const isMail = ({ source, name }: { source: string; name: string }) =>
+      source === MAIL_HANDLER.source && name === MAIL_HANDLER.name
+    this.#registering ??= this.handlers
+      .register((handler) => hasRole(this.context.settings, isMail(handler) ? 'sender' : 'handlers'))
+      .then((handlers) => fillCatalogue(this.context).then(() => handlers))
+      .catch((error) => {
+        this.#registering = undefined
+        throw error
+      })
+    const handlers = await this.#registering
+    if (!this.#stopping) await this.#declarations.renew(handlers)
+    return handlers
+  }
+
+  /** Does the maintenance and everything that is due, with or without `start`. */
+  async drain(): Promise<void> {
+    await this.declare()
+    await this.maintain()
+    await this.deliver()
+  }
+
+  maintain(): Promise<void> {
+    return this.#maintenance.runAll()
+  }
+
+  /** Resolves when everything that is due has been tried and recorded. */
+  async deliver(): Promise<void> {
+    await this.#dispatcherFor(await (this.#registering ?? this.declare())).drain()
+  }
+
+  stop(): Promise<void> {
+    for (const timer of this.#timers) clearInterval(timer)
+    this.#forgetInstance?.()
+    this.pullWaiters.close()
+    const stopAll = async () => {
+      await Promise.all([
+        this.#registering?.catch(() => {}),
+        this.#dispatcher?.stop(),
+        this.#maintenance.stop(),
+        this.#renewing,
+      ])
+      await this.#declarations.end()
+    }
+    this.#stopping ??= stopAll()
+    return this.#stopping
+  }
+
+  #dispatcherFor(handlers: Map<number, DeclaredHandler>): Dispatcher {
+    this.#dispatcher ??= new Dispatcher(this.context, new Destinations(this.context, handlers))
+    return this.#dispatcher
+  }
+}

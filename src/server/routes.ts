@@ -1,0 +1,19 @@
+import { accessRoutes } from '../access/routes.js'
+import { eventTypeRoutes } from '../catalogue/routes.js'
+import { deliveryRoutes } from '../deliveries/routes.js'
+import { pullRoutes } from '../destinations/pull/routes.js'
+import { endpointRoutes } from '../endpoints/routes.js'
+import { eventRoutes } from '../events/routes.js'
+import { sourceRoutes } from '../sources/routes.js'
+import { tenantRoutes } from '../tenants/routes.js'
+
+export const publicRoutes = [
+  ...eventRoutes,
+  ...endpointRoutes,
+  ...deliveryRoutes,
+  ...sourceRoutes,
+  ...eventTypeRoutes,
+  ...tenantRoutes,
+  ...pullRoutes,
+  ...accessRoutes,
+]

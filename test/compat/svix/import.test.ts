@@ -1,0 +1,228 @@
+import { execFile } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { promisify } from 'node:util'
+import { expect, test } from 'vitest'
+import { postgresUrl } from '../../support/databases.js'
+import { KEYS } from '../../support/harness.js'
+import { runCli } from '../../support/processes.js'
+import { startReceiver } from '../../support/receiver.js'
+import { CLI } from '../../support/serve-process.js'
+import { openSvix, Webhook } from './support.js'
+
+const TOKEN = 'sk_the-token-for-svix'
+const secretOf = (id) => `whsec_${Buffer.from(`the secret of ${id}`).toString('base64')}`
+const CODE = 'function handler(webhook) { webhook.payload.changed = true; return webhook }'
+
+/** Serves `state` as Svix's API would, two to a page. `state.interrupt` may answer in its place. */
+async function startStandIn(state) {
+  const json = (body) => (body ? { status: 200, body: JSON.stringify(body) } : 404)
+  return startReceiver(({ path, headers }) => {
+    if (headers.authorization !== `Bearer ${TOKEN}`) return 401
+    const { pathname, searchParams } = new URL(path, 'http://127.0.0.1')
+    const interruption = state.interrupt?.(pathname)
+    if (interruption) return interruption
+    const page = (items) => {
+      const idOf = (item) => item.id ?? item.name
+      const start = items.findIndex((item) => idOf(item) === searchParams.get('iterator')) + 1
+      const data = items.slice(start, start + 2).map(({ endpoints, parts, ...shown }) => shown)
+      return json({
+        data,
+        iterator: data.length > 0 ? idOf(data.at(-1)) : null,
+        done: start + 2 >= items.length,
+      })
+    }
+    const [collection, appId, , endpointId, part] = pathname.split('/').slice(3)
+    if (!appId) return page(collection === 'app' ? state.apps : state.types)
+    const { endpoints } = state.apps.find(({ id }) => id === appId)
+    if (!endpointId) return page(endpoints)
+    const defaults = { secret: { key: secretOf(endpointId) }, headers: { headers: {}, sensitive: [] } }
+    return json({ ...defaults, ...endpoints.find(({ id }) => id === endpointId).parts }[part])
+  })
+}
+
+const importInto = (target, from, token, ...more) =>
+  runCli(['import', 'svix', '--from', from, '--token', token, ...more], {
+    env: { HOOKWELL_URL: target.url, HOOKWELL_API_KEY: KEYS.apiKey },
+  })
+const auditOf = async ({ hooks }) => (await hooks.audit.list({ limit: 250 })).data
+
+test('an import survives 429s and a failure, catches up, and changes nothing the second time', async () => {
+  const receiver = await startReceiver()
+  const endpoint = (id, fields) => ({
+    id,
+    url: `${receiver.url}/${id}`,
+    description: '',
+    metadata: {},
+    ...fields,
+  })
+  const main = endpoint('ep_2Main', {
+    uid: 'main',
+    filterTypes: ['order.paid'],
+    channels: ['eu'],
+    rateLimit: 50,
+    parts: {
+      headers: { headers: { 'X-Team': 'a' }, sensitive: ['Authorization'] },
+      transformation: { code: CODE, enabled: true },
+    },
+  })
+  const others = [
+    endpoint('ep_2Off', { disabled: true, parts: { transformation: { code: CODE, enabled: false } } }),
+    endpoint('ep_2Key', { parts: { secret: { key: 'whsk_aPrivateKey' } } }),
+  ]
+  const state = {
+    types: [
+      { name: 'order.paid', description: 'Paid', schemas: { 1: { type: 'object' } } },
+      { name: 'order.old', description: 'Old', archived: true },
+      { name: 'order.odd', description: 'Odd', schemas: { 1: { type: 'nonsense' } } },
+    ],
+    apps: [
+      { id: 'app_2One', uid: 'acme', name: 'Acme', metadata: { plan: 'pro' }, endpoints: [main, ...others] },
+      { id: 'app_2Two', uid: 'beta', name: 'Beta', rateLimit: 5, endpoints: [] },
+      { id: 'app_2Three', uid: null, name: 'Gamma', endpoints: [endpoint('ep_2Last')] },
+    ],
+  }
+  const standIn = await startStandIn(state)
+  const target = await openSvix(postgresUrl ? 'postgres' : 'sqlite')
+  const printed = []
+  const run = async (...more) => {
+    const result = await importInto(target, standIn.url, TOKEN, ...more)
+    printed.push(result.stdout, result.stderr)
+    return result
+  }
+
+  let throttledAt = 0
+  let waited = 0
+  state.interrupt = (path) => {
+    if (throttledAt) waited ||= performance.now() - throttledAt
+    else {
+      throttledAt = performance.now()
+      return { status: 429, headers: { 'retry-after': '1' } }
+    }
+    return path.endsWith('ep_2Last/secret') && { status: 500, body: secretOf('ep_2Last') }
+  }
+  expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining('answered 500') })
+  expect(waited).toBeGreaterThan(990)
+  state.interrupt = undefined
+
+  const { counts, notes } = (await run('--json')).json()
+  expect(counts).toEqual({
+    eventTypes: { unchanged: 3 },
+    applications: { unchanged: 3 },
+    endpoints: { unchanged: 2, created: 1, refused: 1 },
+  })
+  for (const note of [
+    /order.odd: its schemas/,
+    /ep_2Main.*Authorization/,
+    /ep_2Key.*not copied/,
+    /app_2Two.*rate limit/,
+  ])
+    expect(notes).toContainEqual(expect.stringMatching(note))
+  const { svix } = target
+  expect(await svix.endpoint.get('app_2One', 'main')).toMatchObject({
+    id: 'ep_2Main',
+    channels: ['eu'],
+    throttleRate: 50,
+  })
+  expect(await svix.endpoint.get('acme', 'ep_2Off')).toMatchObject({ disabled: true })
+  expect(await svix.endpoint.transformation.get('acme', 'ep_2Off')).toMatchObject({
+    code: CODE,
+    enabled: false,
+  })
+  expect(await svix.eventType.get('order.old')).toMatchObject({ archived: true })
+  await svix.endpoint.patchHeaders('acme', 'main', { headers: { Authorization: 'Bearer typed-in' } })
+
+  // In Svix, a uid moves to an application that is listed earlier, a secret is rotated and two endpoints go.
+  Object.assign(state.apps[0], { uid: 'beta', endpoints: [main] })
+  state.apps[1].uid = 'was-beta'
+  main.parts.secret = { key: secretOf('the rotation') }
+  const caughtUp = await run()
+  expect(caughtUp).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Applications: 1 unchanged, 2 updated'),
+  })
+  expect(caughtUp.stdout).toContain('ep_2Off: is in Hookwell and not in Svix')
+  await svix.message.create('beta', { eventType: 'order.paid', payload: {}, channels: ['eu'] })
+  await target.drain()
+  const [{ body, headers }] = receiver.requests
+  expect(new Webhook(secretOf('the rotation')).verify(body, headers)).toEqual({ changed: true })
+  expect(headers).toMatchObject({ 'x-team': 'a', authorization: 'Bearer typed-in' })
+
+  const audit = await auditOf(target)
+  expect((await run()).stdout).not.toMatch(/created|updated|Authorization/)
+  expect(await auditOf(target)).toEqual(audit)
+  expect(printed.join()).not.toMatch(/whsec_\w|aPrivateKey|typed-in|the-token/)
+})
+
+test("the manual's steps move an application from one server's /api/v1 to another's, and miss no event", async () => {
+  const [source, target] = [await openSvix('sqlite', 1), await openSvix('sqlite', 1)]
+  const receiver = await startReceiver()
+  const app = await source.svix.application.create({ name: 'Acme', uid: 'acme' })
+  const fields = { url: receiver.url, uid: 'main', headers: { Authorization: 'Bearer theirs' } }
+  const { createdAt, updatedAt, ...endpoint } = await source.svix.endpoint.create('acme', fields)
+  const { key } = await source.svix.endpoint.getSecret('acme', 'main')
+  const send = ({ svix }, n) => svix.message.create(app.id, { eventType: 'order.paid', payload: { n } })
+
+  const blocks = [...readFileSync('docs/moving-from-svix.md', 'utf8').matchAll(/^```sh\n(.*?)^```/gms)]
+  const [dryRun, copy, setHeader] = blocks.map(([, script]) => async () => {
+    const built = script
+      .replaceAll('npx hookwell', `"${process.execPath}" "${CLI}"`)
+      .replaceAll('https://api.eu.svix.com', source.url)
+    expect(built).not.toContain('https:')
+    const env = {
+      PATH: process.env.PATH,
+      HOOKWELL_URL: target.url,
+      HOOKWELL_API_KEY: KEYS.apiKey,
+      SVIX_AUTH_TOKEN: KEYS.apiKey,
+      CUSTOMER_TOKEN: 'theirs',
+    }
+    return (await promisify(execFile)('bash', ['-euc', built], { env })).stdout
+  })
+  expect(await dryRun()).toContain('Endpoints: 1 found')
+  expect(await auditOf(target)).toEqual([])
+  await send(source, 1)
+  expect(await copy()).toMatch(/Endpoints: 1 created\n.*Authorization header/)
+  await setHeader()
+  expect(await copy()).toMatch(/Endpoints: 1 unchanged\n$/)
+  expect(await target.svix.endpoint.get(app.id, endpoint.id)).toMatchObject(endpoint)
+
+  await send(target, 2)
+  await send(source, 3)
+  await Promise.all([source.drain(), target.drain()])
+  const received = receiver.requests.map(({ body, headers }) => [
+    new Webhook(key).verify(body, headers).n,
+    headers.authorization,
+  ])
+  expect(received.sort()).toEqual([1, 2, 3].map((n) => [n, 'Bearer theirs']))
+  expect(await source.svix.endpoint.getStats('acme', 'main')).toMatchObject({
+    pending: 0,
+    sending: 0,
+    fail: 0,
+  })
+})
+
+test('an import keeps a transformation that it cannot read, and goes on past a deleted application', async () => {
+  const { url } = await startReceiver()
+  const endpoint = (id, more) => ({
+    id,
+    url,
+    parts: { transformation: { code: CODE, enabled: true, ...more } },
+  })
+  const endpoints = [endpoint('ep_2Main'), endpoint('ep_2Vars', { variables: { a: 'b' } })]
+  const state = { types: [], apps: [{ id: 'app_2One', name: 'Acme', endpoints }] }
+  const [standIn, target] = [await startStandIn(state), await openSvix('sqlite', 1)]
+  const run = async () => (await importInto(target, standIn.url, TOKEN, '--json')).json()
+  await run()
+
+  state.apps.unshift({ id: 'app_2Gone', name: 'Gone', endpoints: [] })
+  state.interrupt = (path) =>
+    (path.endsWith('/transformation') && 403) || (path.includes('app_2Gone/') && 404)
+  const { counts, notes } = await run()
+  expect(counts.endpoints).toEqual({ unchanged: 2 })
+  expect(notes).toContainEqual(expect.stringMatching(/ep_2Main.*transformation could not be read.*403/))
+  expect(notes).toContainEqual(expect.stringMatching(/app_2Gone: Svix no longer lists/))
+  expect(await target.svix.endpoint.transformation.get('app_2One', 'ep_2Main')).toMatchObject({
+    code: CODE,
+    enabled: true,
+  })
+  expect(await target.svix.endpoint.get('app_2One', 'ep_2Vars')).toMatchObject({ disabled: true })
+})
