@@ -4,12 +4,12 @@ import { defineConfig } from 'vitest/config'
 /** What `npm run test:quick` leaves out to stay under a minute. */
 const SLOW = [
   // These start a browser, child processes or a database server of their own.
-  'test/{cli,crashes,examples,hardening,network,postgres,simulation,web}/**',
+  'test/{cli,examples,network,processes,simulation,web}/**',
   'test/config/setting-files.test.ts',
   'test/release/manual.test.ts',
   // These run long scenarios.
-  'test/{deploys,flow,retention,routing,server,store,svix,trust}/**',
-  'test/receiving/{answers,providers}.test.ts',
+  'test/{access,compat,jobs,queue,retention,routing,server,store,telemetry}/**',
+  'test/sources/{answers,providers}.test.ts',
 ]
 
 export default defineConfig(({ mode }) => ({

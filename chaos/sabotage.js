@@ -9,11 +9,11 @@ export const DIST = join(ROOT, 'dist')
 /** For each safeguard, the edits to dist/ that take it out: a file, its text and the replacement. */
 const PATCHES = {
   'lease-check': [
-    ['store/operations/outcomes.js', ' || leader.lease !== given.lease', ''],
+    ['queue/sql/outcomes.js', ' || leader.lease !== given.lease', ''],
     ['store/postgres/functions/outcomes.js', ' and lease is not distinct from ending.lease', ''],
     ['store/postgres/functions/outcomes.js', ' and lease is not distinct from given.lease', ''],
   ],
-  recovery: [['delivery/dispatcher.js', 'await recoverLeases(this.context)', '[]']],
+  recovery: [['queue/loop/dispatcher.js', 'await recoverLeases(this.context)', '[]']],
 }
 
 export const SAFEGUARDS = Object.keys(PATCHES)

@@ -110,7 +110,7 @@ export class Instance {
 
   #watched() {
     const watched = { ...this.store, close: async () => {}, announce() {}, vacuumQueue: async () => {} }
-    const passedOn = ['close', 'announce', 'vacuumQueue', 'listen', 'insertEventsIn', 'readCatalogueIn']
+    const passedOn = ['close', 'announce', 'vacuumQueue', 'listen', 'insertEventsIn', 'readIn']
     for (const [name, method] of Object.entries(this.store)) {
       if (typeof method === 'function' && !passedOn.includes(name))
         watched[name] = (...args) => this.#call(name, method, args)

@@ -65,7 +65,7 @@ export class CatalogueCache {
   }
 
   refreshSync(tx: SqliteTransaction): void {
-    this.#beginRead()(this.store.readCatalogueIn?.(tx, this.#version) ?? [])
+    this.#beginRead()((this.store.readIn?.(tx, catalogueIfNewer(this.#version)) ?? []) as CatalogueRow[])
   }
 
   async #read(): Promise<void> {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Task } from '../deliveries/schemas.js'
 import { HookwellError } from '../errors.js'
+import type { Task } from '../jobs/schemas.js'
 import { type Api, pathOf } from './api-client.js'
 import { mayPass } from './http.js'
 import { startProgress } from './terminal.js'

@@ -1,35 +1,15 @@
 import type { z } from 'zod'
 import type { Context } from '../context.js'
-import { invalidInput, notFound } from '../errors.js'
-import { type Actor, type Change, mayReach } from '../store/command.js'
+import { invalidInput } from '../errors.js'
+import type { Task } from '../jobs/schemas.js'
+import { startTask } from '../jobs/tasks.js'
 import { diffFields } from '../values/changes.js'
-import { isoTime, isoTimeOrNull } from '../values/duration.js'
-import { readDeliveryId, readId, timeOfId } from '../values/ids.js'
+import { isoTimeOrNull } from '../values/duration.js'
+import { readDeliveryId } from '../values/ids.js'
 import { parseInput } from '../values/input.js'
 import { requireFailedStatus, selectionFor } from './deliveries.js'
-import { bulkRedeliverInput, dismissInput, type Task } from './schemas.js'
-import { type BulkInput, type TaskInput, type TaskRow, taskStatus } from './sql/bulk.js'
-
-const describeTask = (row: TaskRow, actor: Actor): Task => ({
-  id: row.id,
-  status: taskStatus(row),
-  done: row.done,
-  // The database's own words are for the operator.
-  error: row.error && (actor.owner ? 'A step failed. The sender can see why.' : row.error),
-  createdAt: isoTime(timeOfId(row.id)),
-  finishedAt: isoTimeOrNull(row.finishedAt),
-})
-
-/** Stores a task for the workers. `change` is its entry in the audit log. */
-export async function startTask(
-  { store, actor, signals }: Context,
-  input: TaskInput,
-  change: Omit<Change, 'target'> & { target?: string },
-): Promise<Task> {
-  const task = describeTask(await store.createTask(actor, input, change), actor)
-  signals.emit('poll')
-  return task
-}
+import { bulkRedeliverInput, dismissInput } from './schemas.js'
+import type { BulkInput } from './sql/bulk.js'
 
 /** With `dryRun` it counts, and otherwise it starts a task. */
 interface BulkCall<Input> {
@@ -92,17 +72,5 @@ export function createBulkRecovery(context: Context) {
     /** Takes failed deliveries out of the dead letters and their count. They stay `failed`. */
     dismiss: (async (input: unknown) =>
       runBulk(context, 'dismiss', parseInput(dismissInput, input))) as BulkCall<z.input<typeof dismissInput>>,
-  }
-}
-
-export function createTasks({ store, actor }: Context) {
-  return {
-    /** A finished task can be read for a week. */
-    async get(text: string): Promise<Task> {
-      const id = readId('task', text)
-      const row = id && (await store.taskById(id))
-      if (!row || !mayReach(actor, row.owner)) throw notFound('task', String(text))
-      return describeTask(row, actor)
-    },
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { type Task, taskView } from '../jobs/schemas.js'
 import { json, route } from '../server/route.js'
 import { statsFilter, statsView } from '../stats/schemas.js'
 import { pageView } from '../values/page.js'
@@ -9,8 +10,6 @@ import {
   deliveryFilter,
   deliveryView,
   dismissInput,
-  type Task,
-  taskView,
 } from './schemas.js'
 
 const bulkAnswers = {

@@ -58,16 +58,6 @@ export const dismissInput = z.strictObject({ status: choice(['failed']).optional
 
 export const countView = z.object({ count: z.number() })
 
-export const taskView = z.object({
-  id: z.string(),
-  status: z.enum(['running', 'finished', 'failed']),
-  done: z.number().describe('How many deliveries it has changed so far.'),
-  error: z.string().nullable().describe('Why its latest step failed. It is null again once a step succeeds.'),
-  createdAt: z.string(),
-  finishedAt: z.string().nullable(),
-})
-export type Task = z.infer<typeof taskView>
-
 export const redeliverInput = z.strictObject({
   endpoint: line(100)
     .optional()

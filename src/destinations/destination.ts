@@ -49,3 +49,5 @@ export interface EndpointKind {
   /** Puts its attempt's steps together. It throws if its secrets are under a key that this process lacks. */
   createSender(row: EndpointRow, settings: EffectiveSettings, resources: WorkerResources): Sender
 }
+
+export const ENDPOINT_KINDS = ['url', 'handler', 'pull'] as const

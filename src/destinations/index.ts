@@ -9,3 +9,5 @@ export const KINDS: Record<EndpointRow['kind'], EndpointKind> = {
   handler: handlerKind,
   pull: pullKind,
 }
+
+export type DestinationName = 'url' | 'handler' | 'pull'

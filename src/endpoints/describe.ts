@@ -1,4 +1,5 @@
 import type { Context } from '../context.js'
+import { describeDisciplines } from '../queue/disciplines/settings.js'
 import { publicKeyOf } from '../signatures/signer.js'
 import { withoutScriptError } from '../store/records.js'
 import { DAY, formatDuration, isoTime, isoTimeOrNull } from '../values/duration.js'
@@ -39,9 +40,7 @@ export function describeEndpoint(context: Context, row: EndpointRow): Endpoint {
     timeout: formatDuration(settings.timeout),
     concurrency: settings.concurrency,
     rateLimit: settings.rateLimit ?? null,
-    ordered: row.ordered === 1,
-    orderBy: row.orderBySubject ? 'subject' : null,
-    batch: settings.batch ? { size: settings.batch.size, wait: formatDuration(settings.batch.wait) } : null,
+    ...describeDisciplines(row, settings),
     signatures,
     publicKey:
       signatures.includes('ed25519') && row.encrypted ? publicKeyOf(secretsOf(context, row).secret) : null,

@@ -2,6 +2,13 @@ import type { Context } from '../context.js'
 import { KINDS } from '../destinations/index.js'
 import { applyConnection, checkHeaders } from '../destinations/url/connection.js'
 import { invalidInput } from '../errors.js'
+import {
+  applyDisciplines,
+  checkDisciplines,
+  type DisciplineColumns,
+  disciplineColumns,
+  disciplinesInUse,
+} from '../queue/disciplines/settings.js'
 import { compileFilter } from '../routing/filter.js'
 import { diffFields, type FieldChanges } from '../values/changes.js'
 import { formatDuration } from '../values/duration.js'
@@ -16,20 +23,30 @@ import { type EndpointSecrets, type OwnSettings, secretsOf } from './stored-endp
 
 /** An endpoint while it is being made or changed. A handler has no secrets. */
 export interface Draft
-  extends Pick<EndpointRow, 'id' | 'owner' | 'kind' | 'types' | 'channels' | 'ordered' | 'orderBySubject'> {
+  extends Pick<EndpointRow, 'id' | 'owner' | 'kind' | 'types' | 'channels'>,
+    DisciplineColumns {
   own: OwnSettings
   secrets: EndpointSecrets | undefined
 }
 
 export function newDraft(endpoint: Pick<Draft, 'id' | 'owner' | 'kind'>, secret?: string): Draft {
   const secrets = secret === undefined ? undefined : { secret, earlier: [] }
-  return { ...endpoint, types: null, channels: null, ordered: 0, orderBySubject: 0, own: {}, secrets }
+  return { ...endpoint, types: null, channels: null, ...disciplineColumns({}), own: {}, secrets }
 }
 
 export function draftOf(context: Context, row: EndpointRow): Draft {
-  const { id, owner, kind, types, channels, ordered, orderBySubject } = row
+  const { id, owner, kind, types, channels } = row
   const secrets = row.encrypted === null ? undefined : secretsOf(context, row)
-  return { id, owner, kind, types, channels, ordered, orderBySubject, own: JSON.parse(row.settings), secrets }
+  return {
+    id,
+    owner,
+    kind,
+    types,
+    channels,
+    ...disciplineColumns(row),
+    own: JSON.parse(row.settings),
+    secrets,
+  }
 }
 
 /** Applies the fields that are given. Null returns one to its default. */
@@ -42,13 +59,11 @@ export function applyChanges(context: Context, draft: Draft, changes: EndpointCh
   const credentials = () => (secrets && credentialsOf?.(own, secrets)) ?? []
   const before = credentials()
 
-  const { types, channels, ordered, orderBy, url, headers, tls, oauth, ...plain } = changes
+  const { types, channels, url, headers, tls, oauth, ...plain } = applyDisciplines(draft, changes)
   if (plain.filter) compileFilter(plain.filter)
   if (plain.transform === null && draft.own.transform) draft.own.hadTransform = true
   if (types !== undefined) draft.types = storeList(types)
   if (channels !== undefined) draft.channels = storeList(channels && [...new Set(channels)])
-  if (ordered !== undefined) draft.ordered = ordered ? 1 : 0
-  if (orderBy !== undefined) draft.orderBySubject = orderBy ? 1 : 0
   for (const [name, value] of Object.entries(plain)) {
     if (value !== undefined) Object.assign(own, { [name]: value ?? undefined })
   }
@@ -64,19 +79,13 @@ export function applyChanges(context: Context, draft: Draft, changes: EndpointCh
 
 /** Checks the draft as a whole, and gives what the store keeps. */
 export function finishDraft(context: Context, draft: Draft): EndpointContent {
-  const { own, secrets, types, channels, ordered, orderBySubject } = draft
-  if (isSource(draft.owner)) {
-    if (own.batch)
-      throw invalidInput('batch', "is for a tenant's endpoints; a source's get each request's original bytes")
-    if (channels)
-      throw invalidInput('channels', "are for a tenant's endpoints, since received events have none")
-  }
-  if (orderBySubject && (ordered || own.batch))
-    throw invalidInput('orderBy', `cannot be combined with ${ordered ? 'ordered' : 'batch'}`)
-  if (own.transform && own.batch) throw invalidInput('transform', 'cannot be combined with batch')
+  const { own, secrets, types, channels } = draft
+  checkDisciplines(draft)
+  if (channels && isSource(draft.owner))
+    throw invalidInput('channels', "are for a tenant's endpoints, since received events have none")
   if (secrets && own.url) checkHeaders(context, own, secrets)
   const encrypted = secrets ? context.keyring.encrypt(secrets, draft.id) : null
-  return { types, channels, ordered, orderBySubject, settings: JSON.stringify(own), encrypted }
+  return { types, channels, ...disciplineColumns(draft), settings: JSON.stringify(own), encrypted }
 }
 
 /** What the audit log says of a change. It is empty if nothing changed. */
@@ -95,19 +104,18 @@ export function draftChanges(before: Draft | undefined, after: Draft): FieldChan
   }
 }
 
-function openFields({ kind, types, channels, ordered, orderBySubject, own }: Draft) {
-  const { timeout, retry, batch } = own
+function openFields(draft: Draft) {
+  const { kind, types, channels, own } = draft
+  const { timeout, retry } = own
   return {
     ...own,
     hadTransform: undefined,
     kind,
     types: readList(types),
     channels: readList(channels),
-    ordered: ordered === 1 || undefined,
-    orderBy: orderBySubject ? 'subject' : undefined,
+    ...disciplinesInUse(draft, own),
     headerNames: own.headerNames?.length ? own.headerNames : undefined,
     timeout: timeout && formatDuration(timeout),
     retry: retry && { ...retry, schedule: retry.schedule?.map(formatDuration) },
-    batch: batch && { ...batch, wait: formatDuration(batch.wait) },
   }
 }

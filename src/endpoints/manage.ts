@@ -3,6 +3,7 @@ import { type Context, ownerInScope } from '../context.js'
 import { KINDS } from '../destinations/index.js'
 import { HookwellError, invalidInput } from '../errors.js'
 import { finishFanOut } from '../events/fan-out.js'
+import { applyNewOrder } from '../queue/disciplines/reorder.js'
 import { hasChanges } from '../values/changes.js'
 import { newId, readId } from '../values/ids.js'
 import { parseInput } from '../values/input.js'
@@ -53,7 +54,7 @@ export async function changeEndpoint(
     const resetPace = changes.rateLimit !== undefined
     const saved = await store.updateEndpoint(actor, row, { content, action, changes, resetPace })
     if (!saved) continue
-    while (saved.reorderFrom && (await store.reorderStep(saved.seq)));
+    await applyNewOrder(context, saved)
     signals.emit('changed', saved.seq)
     return saved
   }

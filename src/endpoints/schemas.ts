@@ -6,10 +6,11 @@ import {
   signaturesField,
   timeoutField,
 } from '../config/delivery-fields.js'
+import { ENDPOINT_KINDS } from '../destinations/destination.js'
 import { CLIENT_AUTH } from '../network/oauth.js'
 import { attemptView } from '../queue/attempts/schemas.js'
+import { disciplineFields, disciplineView } from '../queue/disciplines/settings.js'
 import { ATTEMPT_ERRORS, DISABLED_REASONS } from '../store/records.js'
-import { HOUR } from '../values/duration.js'
 import {
   channelList,
   choice,
@@ -24,7 +25,6 @@ import {
   time,
   typePatterns,
 } from '../values/input.js'
-import { ENDPOINT_KINDS } from './sql/rows.js'
 
 export const metadata = z
   .record(
@@ -91,11 +91,7 @@ const changeable = {
   timeout: timeoutField.nullish(),
   concurrency: concurrencyField.nullish(),
   rateLimit: z.number().min(0.001).max(100_000).nullish().describe('Requests a second, over all processes.'),
-  ordered: z.boolean().nullish(),
-  orderBy: choice(['subject']).nullish().describe('Events of one subject go one at a time.'),
-  batch: z
-    .strictObject({ size: z.int().min(1).max(1000), wait: duration({ max: HOUR }).default(1000) })
-    .nullish(),
+  ...disciplineFields,
   signatures: signaturesField.nullish(),
   envelope: z.boolean().nullish().describe('False sends data alone.'),
   tls: tls.nullish(),
@@ -212,9 +208,7 @@ export const endpointView = z.object({
   timeout: z.string(),
   concurrency: z.number(),
   rateLimit: z.number().nullable(),
-  ordered: z.boolean(),
-  orderBy: z.enum(['subject']).nullable(),
-  batch: z.object({ size: z.number(), wait: z.string() }).nullable(),
+  ...disciplineView,
   signatures: z.array(signaturesField.element).describe('Empty unless it is a URL endpoint.'),
   publicKey: z.string().nullable().describe('For the ed25519 scheme.'),
   envelope: z.boolean(),

@@ -2,6 +2,7 @@ import type { Settings } from '../config/settings.js'
 import type { Context } from '../context.js'
 import type { SigningSecrets } from '../destinations/url/sign.js'
 import { notFound } from '../errors.js'
+import type { DisciplineChanges, DisciplineSettings } from '../queue/disciplines/settings.js'
 import { mayReach } from '../store/command.js'
 import { readId } from '../values/ids.js'
 import { isSource } from '../values/owner.js'
@@ -18,16 +19,17 @@ type Present<Fields> = { [Name in keyof Fields]?: NonNullable<Fields[Name]> }
 
 /** The JSON in `settings`: only what was chosen for this endpoint, with durations in milliseconds. */
 export type OwnSettings = Present<
-  Omit<EndpointChanges, 'types' | 'channels' | 'ordered' | 'orderBy' | 'headers' | 'tls' | 'oauth'>
-> & {
-  headerNames?: string[]
-  tls?: { ca?: string; cert?: string; subject?: string; expiresAt?: number }
-  oauth?: Omit<NonNullable<EndpointChanges['oauth']>, 'clientSecret'>
-  /** Whether a handler's `types` were last set through the API. They then count as declared, until the next start. */
-  typesFromApi?: boolean
-  /** Its transformation has been removed. The URLs that it chose are still in the log. */
-  hadTransform?: boolean
-}
+  Omit<EndpointChanges, 'types' | 'channels' | keyof DisciplineChanges | 'headers' | 'tls' | 'oauth'>
+> &
+  DisciplineSettings & {
+    headerNames?: string[]
+    tls?: { ca?: string; cert?: string; subject?: string; expiresAt?: number }
+    oauth?: Omit<NonNullable<EndpointChanges['oauth']>, 'clientSecret'>
+    /** Whether a handler's `types` were last set through the API. They then count as declared, until the next start. */
+    typesFromApi?: boolean
+    /** Its transformation has been removed. The URLs that it chose are still in the log. */
+    hadTransform?: boolean
+  }
 
 /** The JSON in `encrypted`. */
 export interface EndpointSecrets extends SigningSecrets {

@@ -1,9 +1,9 @@
-import type { CatalogueRow } from '../catalogue/sql/event-types.js'
-import type { SharedOperations } from '../operations.js'
 import type { Clock } from '../values/clock.js'
 import type { Owner } from '../values/owner.js'
 import type { Ending } from './outcome-writes.js'
-import type { Insertion, Lease, NewEvent, Round, RoundResult } from './records.js'
+import type { Insertion, NewEvent, Round, RoundResult } from './records.js'
+import type { SharedOperations } from './registry.js'
+import type { Sql } from './sql.js'
 
 /** A PostgreSQL client on which the caller has begun a transaction. */
 export interface PostgresTransaction {
@@ -41,10 +41,8 @@ export interface Driver {
   insertEventsIn(tx: Transaction, events: NewEvent[]): Insertion | Promise<Insertion>
   /** False if the lease was lost. */
   completeIn(tx: Transaction, success: Ending): boolean | Promise<boolean>
-  /** After `completeIn`, waits for the caller's transaction to end. True means that it was rolled back. */
-  isStillLeased(lease: Lease): Promise<boolean>
-  /** Runs `catalogueIfNewer` for `publishSync`, which cannot wait. Only SQLite has it. */
-  readCatalogueIn?(tx: Transaction, knownVersion: number): CatalogueRow[]
+  /** Reads on the caller's connection, for `publishSync`, which cannot wait. Only SQLite has it. */
+  readIn?(tx: Transaction, statement: Sql): unknown[]
   /** A source's events committed since `cursor`, in whatever order they committed. No cursor means now. */
   readFeed(owner: Owner, cursor: string | undefined, limit: number): Promise<FeedPage>
   /** Hints to other processes that endpoints have work. Hints may be lost. */

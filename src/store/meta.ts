@@ -34,3 +34,8 @@ export function* tryAcquireTask(task: string, everyMs: number): Operation<boolea
     on conflict (key) do update set value = excluded.value
     where abs(${now} - cast(hookwell.meta.value as bigint)) >= ${everyMs} returning 1`)
 }
+
+export const metaOperations = {
+  write: { initMeta, writeMeta, tryAcquireTask },
+  lookup: { readMeta },
+}

@@ -45,7 +45,7 @@ export function testStore(store: Store, log: PublishLog): Store {
     // The success is recorded when the handler returns. better-sqlite3 refuses a promise in a transaction.
     completeIn: (tx) => ('query' in Object(tx) ? Promise.resolve(true) : true),
     isStillLeased: async () => false,
-    readCatalogueIn: () => catalogue,
+    readIn: () => catalogue,
     putEventType: copyingCatalogue(store.putEventType),
     deleteEventType: copyingCatalogue(store.deleteEventType),
     deleteEvent: freeingKeys(store.deleteEvent),

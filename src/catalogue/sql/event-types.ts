@@ -100,3 +100,9 @@ export const catalogueIfNewer = (known: number): Sql => sql`
   select stored.version, types.name, types.schema
   from (select coalesce((select value from hookwell.meta where key = ${CATALOGUE_VERSION}), '0') as version) as stored
   left join hookwell.event_types as types on cast(stored.version as bigint) > ${known}`
+
+export const catalogueOperations = {
+  commands: { putEventType, deleteEventType },
+  lookup: { eventTypeByName },
+  report: { listEventTypes },
+}

@@ -1,6 +1,7 @@
 import { Command } from 'commander'
-import type { Delivery, DeliveryDetail, Task } from '../../deliveries/schemas.js'
+import type { Delivery, DeliveryDetail } from '../../deliveries/schemas.js'
 import { invalidInput } from '../../errors.js'
+import type { Task } from '../../jobs/schemas.js'
 import { connect, pathOf, serverCommand } from '../api-client.js'
 import {
   type Filters,

@@ -55,3 +55,8 @@ export function* replaceEncrypted(values: (EncryptedValue & { replacement: strin
       where ${allOf(...sameRow)} and encrypted = ${encrypted}`)
   }
 }
+
+export const encryptionOperations = {
+  write: { replaceEncrypted },
+  lookup: { encryptedUnderOtherKeys },
+}

@@ -1,7 +1,8 @@
 import { lockEndpoint } from '../../endpoints/sql/rows.js'
 import { LIBRARY, writeAuditEntries } from '../../store/command.js'
-import { currentTime, execute, lockName, type Operation, rows } from '../../store/operation.js'
-import { among, sql } from '../../store/sql.js'
+import { anyRow, currentTime, execute, lockName, type Operation, rows } from '../../store/operation.js'
+import type { Lease } from '../../store/records.js'
+import { among, locking, sql } from '../../store/sql.js'
 import { DAY } from '../../values/duration.js'
 import { readList, storeList } from '../../values/routing.js'
 
@@ -102,4 +103,26 @@ export function* endDeclarations(process: number, topics: string[]): Operation<v
   yield* execute(sql`
     update hookwell.declarations set alive_until = ${yield* currentTime()}
     where topic ${among(topics)} and process = ${process}`)
+}
+
+/**
+ * After a handler's `complete`, true means that its transaction was rolled back. It waits for the row's lock, since
+ * the commit that removes the row may still be on its way.
+ */
+export function isStillLeased({ eventId, endpoint, lease }: Lease): Operation<boolean> {
+  return anyRow(sql`
+    select 1 from hookwell.queue where event_id = ${eventId} and endpoint = ${endpoint} and lease = ${lease}
+    ${locking('for update')}`)
+}
+
+/** Counts an interruption in advance, since a process that dies cannot. A recorded outcome takes it back. */
+export function* markRunningAlone({ eventId, endpoint, lease }: Lease): Operation<boolean> {
+  yield* lockEndpoint(endpoint)
+  return yield* anyRow(sql`
+    update hookwell.queue set interruptions = interruptions + 1
+    where event_id = ${eventId} and endpoint = ${endpoint} and lease = ${lease} returning 1`)
+}
+
+export const handlerOperations = {
+  write: { markRunningAlone, declareHandler, endDeclarations, isStillLeased },
 }

@@ -6,8 +6,8 @@ import { effectiveSettings, rateGapMs, secretsOf } from '../../endpoints/stored-
 import { HookwellError } from '../../errors.js'
 import { contentOf } from '../../queue/attempts/event-content.js'
 import { acceptsFor } from '../../queue/attempts/filter.js'
+import { applyNewOrder } from '../../queue/disciplines/reorder.js'
 import { recoverLeases } from '../../queue/loop/outcome.js'
-import { MAX_PULLED } from '../../queue/sql/survey.js'
 import type { Claim, Outcome } from '../../store/records.js'
 import { HOUR, MINUTE, SECOND } from '../../values/duration.js'
 import { newToken } from '../../values/ids.js'
@@ -15,6 +15,7 @@ import { duration, line, parseInput, wholeNumber } from '../../values/input.js'
 import { asBuffer } from '../../values/text.js'
 import { liveSecrets } from '../url/sign.js'
 import { endpointOfPullSecret } from './index.js'
+import { MAX_PULLED } from './sql.js'
 import type { PullWaiters } from './waiters.js'
 
 const MAX_ITEMS = 100
@@ -114,7 +115,7 @@ export function createPulling(context: Context, waiters: PullWaiters) {
     await recoverLeases(context, endpoint)
     // No worker may be running, so a pull does for its own endpoint what a worker would.
     await store.readyDueRetries(endpoint)
-    if (row.reorderFrom) return { endpoint, data: [], more: await store.reorderStep(endpoint) }
+    if (row.reorderFrom) return { endpoint, data: [], more: await applyNewOrder(context, row) }
     // Without `orderBy` too, since a delivery that was queued or scheduled while it was set is still unsorted.
     const moreToSort = await store.sortBySubject(endpoint, [])
 

@@ -1,9 +1,9 @@
 import { requeue } from '../../deliveries/sql/redelivery.js'
 import { deliveryFailed, endpointDisabled, raise } from '../../events/sql/system-events.js'
+import { followersOf, withinOneStep } from '../../queue/disciplines/batch/members.js'
 import {
   amongDeliveries,
   BLOCKED,
-  followersOf,
   LARGE_STEP_ROWS,
   type QueueRow,
   READY,
@@ -11,7 +11,6 @@ import {
   STEP_ROWS,
   UNSORTED,
   WAITING,
-  withinOneStep,
 } from '../../queue/sql/rows.js'
 import { type Actor, type Done, done } from '../../store/command.js'
 import {

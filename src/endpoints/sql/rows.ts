@@ -1,3 +1,4 @@
+import type { DestinationName } from '../../destinations/index.js'
 import { forbidden, notFound } from '../../errors.js'
 import { type Actor, mayReach } from '../../store/command.js'
 import { type Operation, rows } from '../../store/operation.js'
@@ -8,14 +9,13 @@ import { timeOfId } from '../../values/ids.js'
 import type { Owner } from '../../values/owner.js'
 import type { StoredList } from '../../values/routing.js'
 
-export const ENDPOINT_KINDS = ['url', 'handler', 'pull'] as const
-
 export interface EndpointRow {
   /** What the queue and the history call this endpoint. */
   seq: number
   id: string
   owner: Owner
-  kind: (typeof ENDPOINT_KINDS)[number]
+  /** The name of its destination. */
+  kind: DestinationName
   /** The idempotency key that it was created with, or a handler's name. */
   key: string | null
   types: StoredList

@@ -1,14 +1,8 @@
 import { lockEndpoints } from '../../endpoints/sql/rows.js'
 import { HookwellError } from '../../errors.js'
+import { dissolveBatches, withinOneStep } from '../../queue/disciplines/batch/members.js'
 import { wakeSubjects } from '../../queue/disciplines/subject/sql.js'
-import {
-  amongDeliveries,
-  dissolveBatches,
-  LARGE_STEP_ROWS,
-  type QueueRow,
-  queueRowsByKey,
-  withinOneStep,
-} from '../../queue/sql/rows.js'
+import { amongDeliveries, LARGE_STEP_ROWS, type QueueRow, queueRowsByKey } from '../../queue/sql/rows.js'
 import { type Actor, type Done, done } from '../../store/command.js'
 import type { Remainder } from '../../store/deletion-steps.js'
 import { anyRow, execute, firstRow, type Operation, rows } from '../../store/operation.js'

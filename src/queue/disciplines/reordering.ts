@@ -1,19 +1,13 @@
-import { type EndpointRow, lockEndpoint } from '../../endpoints/sql/rows.js'
-import { orderKeyOf } from '../../store/fan-out-rules.js'
-import { anyRow, column, execute, type Operation, rows } from '../../store/operation.js'
-import { QueueState } from '../../store/queue-state.js'
-import { among, locking, sql } from '../../store/sql.js'
-import { dissolveBatches, FOLLOWING, LEASED, type QueueRow, STEP_ROWS, updateQueueRows } from '../sql/rows.js'
-import { stopOrdering } from './subject/sql.js'
+import { lockEndpoint } from '../../endpoints/sql/rows.js'
+import { anyRow, execute, type Operation } from '../../store/operation.js'
+import { among, sql } from '../../store/sql.js'
+import { LEASED } from '../sql/rows.js'
+import { dissolveSome } from './batch/members.js'
+import { keyBySubject, stopOrdering } from './subject/sql.js'
 
 // When an endpoint's order changes, or failures go back to their old places in it, its backlog is brought into
 // line in steps. The request is stored in the same commit as the change, and nothing is claimed until the last
 // step. So no delivery overtakes meanwhile, and any worker finishes the job if its caller dies.
-
-/** In the order in which they are walked. A row that comes due meanwhile moves to a later one, and is not missed. */
-const STATES = [QueueState.scheduled, QueueState.waiting, QueueState.ready]
-
-const BATCHES_PER_STEP = 10
 
 /** The caller holds the endpoints' locks. */
 export function* requestReordering(endpoints: number[]): Operation<void> {
@@ -46,32 +40,6 @@ export function* reorderStep(seq: number): Operation<boolean> {
   return true
 }
 
-function* dissolveSome(seq: number): Operation<boolean> {
-  const found = yield* column<string>(sql`
-    select batch_id from hookwell.queue where state = ${FOLLOWING} and endpoint = ${seq} order by position limit ${STEP_ROWS}`)
-  yield* dissolveBatches([...new Set(found)].slice(0, BATCHES_PER_STEP))
-  return found.length > 0
-}
-
-/** Gives some deliveries their subject's key, and leaves them to be sorted. Returns where to go on from. */
-function* keyBySubject({ seq, reorderFrom }: EndpointRow): Operation<string | null> {
-  const [stage = 0, after = 0] = String(reorderFrom).split(' ').map(Number)
-  for (let index = stage; index < STATES.length; index++) {
-    const state = STATES[index] as number
-    const page = yield* rows<QueueRow & { subject: string | null; account: string | null }>(sql`
-      select *, (select subject from hookwell.events where id = event_id) as subject,
-        (select account from hookwell.events where id = event_id) as account
-      from hookwell.queue where state = ${state} and state >= 0 and endpoint = ${seq} and position > ${index === stage ? after : 0}
-      order by position limit ${STEP_ROWS} ${locking('for update')}`)
-    const keyed = page
-      .filter((row) => row.subject !== null)
-      .map((row) => ({
-        ...row,
-        orderKey: orderKeyOf(row),
-        state: state === QueueState.scheduled ? state : QueueState.unsorted,
-      }))
-    yield* updateQueueRows({ orderKey: 'text', state: 'bigint' }, keyed)
-    if (page.length === STEP_ROWS) return `${index} ${page.at(-1)?.position}`
-  }
-  return null
+export const reorderingOperations = {
+  write: { reorderStep },
 }

@@ -1,21 +1,11 @@
-import { type EndpointRow, lockEndpoint, lockEndpoints } from '../../endpoints/sql/rows.js'
-import { anyRow, column, currentTime, execute, type Operation, rows } from '../../store/operation.js'
+import { type EndpointRow, lockEndpoints } from '../../endpoints/sql/rows.js'
+import { column, currentTime, execute, type Operation, rows } from '../../store/operation.js'
 import type { AttemptError, AttemptRecord, Lease, Outcome } from '../../store/records.js'
 import { allOf, among, locking, sql } from '../../store/sql.js'
 import type { Owner } from '../../values/owner.js'
+import { withinOneStep } from '../disciplines/batch/members.js'
 import { recordOutcomes } from './outcomes.js'
-import {
-  amongDeliveries,
-  keyText,
-  LEASED,
-  leaseHasEnded,
-  type QueueRow,
-  queueRowsByKey,
-  READY,
-  STEP_ROWS,
-  WAITING,
-  withinOneStep,
-} from './rows.js'
+import { amongDeliveries, keyText, LEASED, leaseHasEnded, type QueueRow, STEP_ROWS } from './rows.js'
 
 /** Extends leases, and returns the indexes of those that are no longer the caller's. */
 export function* renewLeases(leases: Lease[], leaseMs: number): Operation<number[]> {
@@ -110,25 +100,4 @@ function unacknowledged(row: QueueRow, schedule: readonly number[], now: number)
   // One lapse is usually a consumer that restarted, so it costs no wait. Later waits count from the lease's end.
   const dueAt = row.retryStep === 0 ? now : Math.min(now, row.leaseUntil ?? now) + scheduled
   return { eventId, endpoint, lease, attempt, next: { kind: 'retry', waitMs: Math.max(0, dueAt - now) } }
-}
-
-/** Ends leases with nothing logged and no retry spent. Returns how many of them still held. */
-export function* handBack(leases: Lease[], delayMs: number): Operation<number> {
-  const now = yield* currentTime()
-  yield* lockEndpoints(leases.map((lease) => lease.endpoint))
-  const tokens = new Set(leases.map((lease) => `${keyText(lease)}:${lease.lease}`))
-  const held = (yield* queueRowsByKey(leases)).filter((row) => tokens.has(`${keyText(row)}:${row.lease}`))
-  yield* execute(sql`
-    update hookwell.queue set state = ${delayMs > 0 ? WAITING : READY}, due_at = ${now + delayMs},
-      worker = null, lease = null, leased_at = null, lease_until = null
-    where ${amongDeliveries(held)}`)
-  return held.length
-}
-
-/** Counts an interruption in advance, since a process that dies cannot. A recorded outcome takes it back. */
-export function* markRunningAlone({ eventId, endpoint, lease }: Lease): Operation<boolean> {
-  yield* lockEndpoint(endpoint)
-  return yield* anyRow(sql`
-    update hookwell.queue set interruptions = interruptions + 1
-    where event_id = ${eventId} and endpoint = ${endpoint} and lease = ${lease} returning 1`)
 }

@@ -9,14 +9,8 @@ import { QueueState } from '../../store/queue-state.js'
 import type { DisableRule, Outcome } from '../../store/records.js'
 import { sql } from '../../store/sql.js'
 import { HOUR } from '../../values/duration.js'
-import {
-  dissolveBatches,
-  followersOf,
-  keyText,
-  type QueueRow,
-  queueRowsByKey,
-  updateQueueRows,
-} from './rows.js'
+import { dissolveBatches, followersOf } from '../disciplines/batch/members.js'
+import { keyText, type QueueRow, queueRowsByKey, updateQueueRows } from './rows.js'
 
 export interface Recorded {
   /** The outcomes whose leases still held. The others changed no delivery. */

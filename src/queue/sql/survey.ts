@@ -2,7 +2,7 @@ import { isOpenToClaims } from '../../endpoints/sql/rows.js'
 import { ownersToFanOut } from '../../events/sql/fan-out.js'
 import { column, currentTime, execute, firstRow, type Operation, rows } from '../../store/operation.js'
 import { firstRetryPosition, QueueState } from '../../store/queue-state.js'
-import { among, byDialect, literal, locking, type Sql, sql } from '../../store/sql.js'
+import { byDialect, literal, locking, type Sql, sql } from '../../store/sql.js'
 import { LIMITS_VERSION } from '../../tenants/sql/tenants.js'
 import { DAY, MINUTE } from '../../values/duration.js'
 import type { DeliveryKey } from '../../values/ids.js'
@@ -53,13 +53,13 @@ const firstPosition = (state: Sql) => sql`(
   select position from hookwell.queue where state = ${state} and endpoint = seq order by position limit 1)`
 
 /** A condition on an endpoint's row: it has a delivery that can be claimed or sorted. */
-const HAS_WORK = sql`(${firstPosition(UNSORTED)} is not null or coalesce(
+export const HAS_WORK = sql`(${firstPosition(UNSORTED)} is not null or coalesce(
   ${firstPosition(READY)} < coalesce(case when ordered = 1 then ${literal(firstRetryPosition('seq'))} end, ${literal(Number.MAX_SAFE_INTEGER)}), false))`
 
 // Spelt as the partial indexes spell it, and so that SQLite cannot prefer the index on state.
 const dueIn = (state: Sql, now: number) => sql`hookwell.queue where state + 0 = ${state} and due_at <= ${now}`
 
-const ownRetriesDue = (endpoint: Sql, now: number) =>
+export const ownRetriesDue = (endpoint: Sql, now: number) =>
   sql`hookwell.queue where state = ${WAITING} and endpoint = ${endpoint} and due_at + 0 <= ${now}`
 
 /** A condition on a task's row: it is running, and is not waiting after a failed step. */
@@ -109,23 +109,6 @@ export function* surveyQueue(cursor: number): Operation<Survey> {
       order by stepped_at limit ${JOBS_PER_SURVEY}`),
     limitsVersion: found?.limits ?? null,
   }
-}
-
-/** The most that an endpoint may have pulled and not acknowledged. Each pull counts its endpoint's leases. */
-export const MAX_PULLED = 1000
-
-/** Those of these endpoints for which a pull has something to do: claim, sort, make ready, take back a lease or refuse. */
-export function* endpointsToPull(endpoints: number[]): Operation<number[]> {
-  const now = yield* currentTime()
-  const hasLeases = (count: number) => sql`(
-    select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq
-    order by position limit 1 offset ${count - 1}) is not null`
-  const isFull = sql`case when ordered = 1 then ${hasLeases(1)} else ${hasLeases(MAX_PULLED)} end`
-  return yield* column<number>(sql`
-    select seq from hookwell.endpoints where seq ${among(endpoints)} and (coalesce(disabled_at, deleted_at) is not null
-      or (reorder_from is null and ${HAS_WORK} and not ${isFull}) or ${CAN_REORDER}
-      or (select 1 from ${ownRetriesDue(sql`seq`, now)} limit 1) is not null
-      or (select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq and ${leaseHasEnded(now)} limit 1) is not null)`)
 }
 
 // The next two do not lock endpoints. No claim touches a row that waits, and they skip any that is locked.

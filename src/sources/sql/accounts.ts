@@ -77,9 +77,3 @@ export function listAccounts(owner: Owner, after: string, limit: number): Operat
     sql`select * from hookwell.accounts where owner = ${owner} and account > ${after} order by account limit ${limit}`,
   )
 }
-
-export const accountOperations = {
-  commands: { putAccount, deleteAccount },
-  lookup: { accountsByPath },
-  report: { listAccounts },
-}

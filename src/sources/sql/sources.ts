@@ -18,13 +18,8 @@ import { allOf, among, locking, sql } from '../../store/sql.js'
 import { type FieldChanges, nextUpdateTime } from '../../values/changes.js'
 import { newToken } from '../../values/ids.js'
 import { nameOf, type Owner, SYSTEM_OWNER } from '../../values/owner.js'
-import { claimNonces } from './nonces.js'
 import { noteSourceChange } from './source-changes.js'
-import {
-  forgetVerificationToken,
-  putVerificationToken,
-  revealVerificationToken,
-} from './verification-tokens.js'
+import { forgetVerificationToken } from './verification-tokens.js'
 
 export interface SourceRow {
   owner: Owner
@@ -147,11 +142,4 @@ function* hasUnfinishedWork(owner: Owner): Operation<boolean> {
       sql`select 1 from hookwell.queue where ${ANY_STATE} and endpoint ${among(endpoints)} limit 1`,
     ))
   )
-}
-
-export const sourceOperations = {
-  commands: { putSource, deleteSource, revealVerificationToken },
-  write: { clearDeletedSource, putVerificationToken, claimNonces },
-  lookup: { sourceByOwner, sourcesByOwner },
-  report: { listSources },
 }

@@ -125,3 +125,8 @@ export function* queueSnapshot({ owner, endpoint }: StatsScope): Operation<Queue
     order by position limit 1`)
   return { now: yield* currentTime(), oldestDeferred, backlog, endpoints, deadLetters, disabledEndpoints }
 }
+
+export const statsOperations = {
+  write: { addCounts },
+  report: { sumCounts, queueSnapshot },
+}

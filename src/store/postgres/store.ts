@@ -1,7 +1,6 @@
 import type pg from 'pg'
-import { bindOperations } from '../../operations.js'
 import type { OpenedStore, OpenOptions } from '../open.js'
-import { isStillLeased } from '../operations/own-completion.js'
+import { bindOperations } from '../registry.js'
 import { completeIn, insertEventsIn } from './caller-transaction.js'
 import { completeAndClaim } from './complete-and-claim.js'
 import { Connections } from './connections.js'
@@ -44,8 +43,6 @@ export async function openPostgres(db: string | object, options: OpenOptions): P
     completeAndClaim: (round) => runStatement(20_000, (query) => completeAndClaim(query, round, now())),
     insertEventsIn: (tx, events) => insertEventsIn(tx, events, now()),
     completeIn: (tx, success) => completeIn(tx, success, now()),
-    isStillLeased: (lease) =>
-      runOperation(connections, clock, 'write', () => isStillLeased(lease)) as Promise<boolean>,
     readFeed: (...args) => connections.use(10_000, (query) => readFeed(query, ...args), { repeatable: true }),
     storePublishSettings: (given) => storePublishSettings(runStatement, given),
     announce: (endpoints) => wakeUps.announce(endpoints),

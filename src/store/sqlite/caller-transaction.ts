@@ -1,9 +1,8 @@
 import { realpathSync } from 'node:fs'
 import Sqlite, { type Database } from 'better-sqlite3'
-import { type CatalogueRow, catalogueIfNewer } from '../../catalogue/sql/event-types.js'
 import { invalidInput } from '../../errors.js'
 import type { Transaction } from '../contract.js'
-import { render } from '../sql.js'
+import { render, type Sql } from '../sql.js'
 import { prepareFormatCheck } from './format-check.js'
 import { type InsertEvents, prepareInsertEvents } from './insert-events.js'
 import { type EndDelivery, prepareEndDelivery } from './outcomes.js'
@@ -12,7 +11,7 @@ interface CallerStatements {
   insertEvents: InsertEvents
   endDelivery: EndDelivery
   checkFormat(): void
-  readCatalogue(knownVersion: number): CatalogueRow[]
+  read(statement: Sql): unknown[]
 }
 
 /** The value of `pragma synchronous` from which every commit is synced. */
@@ -72,9 +71,9 @@ export function statementsOnCallers(
       insertEvents: db.transaction(prepareInsertEvents(db)),
       endDelivery: db.transaction(prepareEndDelivery(db)),
       checkFormat: prepareFormatCheck(db),
-      readCatalogue(knownVersion) {
-        const { text, values } = render(catalogueIfNewer(knownVersion), 'sqlite')
-        return db.prepare<[unknown[]], CatalogueRow>(text).all(values)
+      read(statement) {
+        const { text, values } = render(statement, 'sqlite')
+        return db.prepare<[unknown[]]>(text).all(values)
       },
     }
   }

@@ -1,15 +1,14 @@
 import Sqlite, { type Database, type Statement } from 'better-sqlite3'
 import { LRUCache } from 'lru-cache'
 import { HookwellError } from '../../errors.js'
-import { operationList } from '../../operations.js'
 import type { Owner } from '../../values/owner.js'
 import type { Operation } from '../operation.js'
-import { isStillLeased } from '../operations/own-completion.js'
 import { type Packed, pack, unpack } from '../packing.js'
-import type { Lease, NewEvent, RoundResult } from '../records.js'
+import type { NewEvent, RoundResult } from '../records.js'
+import { operationList } from '../registry.js'
 import { render } from '../sql.js'
 import { prepareCompleteAndClaim } from './claim.js'
-import { isErasing, withoutTrace } from './erasing.js'
+import { withoutTrace } from './erasing.js'
 import { readFeed } from './feed.js'
 import { closeSafely, filesOf, hasItsLog, isAlone, logLost, type OpenFiles, saveLostLog } from './files.js'
 import { prepareFormatCheck } from './format-check.js'
@@ -188,8 +187,6 @@ function serveCalls(
         perform: ([round], now) => packClaims(completeAndClaim(JSON.parse(round as string), now)),
       },
     ],
-    // As a write, so that it waits for the caller's transaction.
-    ['isStillLeased', { writes: true, perform: ([lease], now) => drive(isStillLeased(lease as Lease), now) }],
     [
       'readFeed',
       { writes: false, perform: (args) => readFeed(db, ...(args as [Owner, string | undefined, number])) },
@@ -213,8 +210,9 @@ function serveCalls(
     return result
   }
 
+  const erasing = new Set(operationList.flatMap(({ name, erases }) => (erases ? name : [])))
   return {
-    run: (call) => (isErasing(call.name) ? withoutTrace(db, () => run(call)) : run(call)),
+    run: (call) => (erasing.has(call.name) ? withoutTrace(db, () => run(call)) : run(call)),
     close: () => void db.close(),
   }
 }

@@ -1,23 +1,7 @@
 import type { Database } from 'better-sqlite3'
-import type { SharedOperations } from '../../operations.js'
-
-/** The commands that erase, and their steps. The queue and retention delete far more, and must not pay for this. */
-const ERASING: ReadonlySet<string> = new Set<keyof SharedOperations>([
-  'deleteEvent',
-  'purgeEvents',
-  'closeTenant',
-  'closeEndpoints',
-  'eraseEvents',
-  'eraseEndpoints',
-  'eraseRecords',
-  'eraseEventBody',
-  'eraseAttemptResponse',
-])
 
 /** How a step says that another follows, which is then left to empty the log. */
 const UNFINISHED: unknown[] = ['more', 'blocked', true]
-
-export const isErasing = (operation: string) => ERASING.has(operation)
 
 /** Overwrites what `commit` deletes, and then empties the write-ahead log, which holds the pages as they were. */
 export function withoutTrace(db: Database, commit: () => unknown): unknown {

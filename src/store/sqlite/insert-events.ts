@@ -1,5 +1,4 @@
 import type { Database } from 'better-sqlite3'
-import { type AliasRow, aliasOfGiven, tenantBehind } from '../../tenants/sql/aliases.js'
 import { isSource, type Owner } from '../../values/owner.js'
 import { withAccount } from '../../values/routing.js'
 import {
@@ -14,6 +13,7 @@ import {
 import { QueueState } from '../queue-state.js'
 import type { Insertion, NewEvent } from '../records.js'
 import { literal, render } from '../sql.js'
+import { type AliasRow, aliasOfGiven, tenantBehind } from '../tenant-aliases.js'
 
 export type InsertEvents = (events: NewEvent[], now: number) => Insertion
 

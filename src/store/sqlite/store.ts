@@ -1,11 +1,11 @@
 import { resolve } from 'node:path'
 import { HookwellError, messageOf } from '../../errors.js'
-import { bindOperations } from '../../operations.js'
 import type { Store } from '../contract.js'
 import { MAX_BACKGROUND_WAITERS, MAX_WAITERS } from '../faults.js'
 import type { OpenOptions } from '../open.js'
 import { pack, unpack } from '../packing.js'
 import type { Claim } from '../records.js'
+import { bindOperations } from '../registry.js'
 import { statementsOnCallers } from './caller-transaction.js'
 import { type Channel, directChannel, threadChannel } from './channel.js'
 import type { PackedRoundResult } from './connection.js'
@@ -75,8 +75,7 @@ export async function openSqlite(file: string, { migrate, clock, warn }: OpenOpt
     },
     insertEventsIn: (tx, events) => onCaller(tx).insertEvents(events, now()),
     completeIn: (tx, success) => onCaller(tx).endDelivery(success, now()),
-    isStillLeased: (lease) => call(writer, 'isStillLeased', [lease]),
-    readCatalogueIn: (tx, knownVersion) => onCaller(tx).readCatalogue(knownVersion),
+    readIn: (tx, statement) => onCaller(tx).read(statement),
     readFeed: (...args) => call(reader, 'readFeed', args),
     // Other processes on the file find work by polling, and SQLite leaves no dead rows.
     announce() {},

@@ -1,7 +1,8 @@
 import { HookwellError } from '../../errors.js'
-import { AMBIGUOUS_TENANT_MESSAGE } from '../../store/faults.js'
 import { anyRow, column, execute, firstRow, lockName, type Operation } from '../../store/operation.js'
 import { literal, type Sql, sql } from '../../store/sql.js'
+import type { AliasRow } from '../../store/tenant-aliases.js'
+import { aliasOfGiven, tenantBehind } from '../../store/tenant-aliases.js'
 import type { Owner } from '../../values/owner.js'
 
 // Svix's API knows a tenant or an endpoint by an `id`, which never changes, and by a `uid`, which may.
@@ -28,29 +29,6 @@ export function* ownerOfAlias(alias: string): Operation<Owner | undefined> {
   return (yield* column<Owner>(
     sql`select owner from hookwell.aliases where scope = '' and alias = ${alias}`,
   ))[0]
-}
-
-/**
- * SQL for what an owner such as `tenant:app_1` stands for, with no row if it is no alias. It is `ambiguous` if
- * it is one tenant's own name and another's uid, as happens when Svix's API moves a first uid.
- */
-export const aliasOf = (named: string) => `
-  select known.owner, known.owner <> ${named}
-    and (select 1 from hookwell.tenants as tenant where tenant.owner = ${named}) is not null as ambiguous
-  from hookwell.aliases as known where scope = '' and alias = substr(${named}, 8)`
-
-/** The same for one bound value. */
-export const aliasOfGiven = (value: Sql) =>
-  sql`with given as (select cast(${value} as text) as owner) ${literal(aliasOf('(select owner from given)'))}`
-
-export interface AliasRow {
-  owner: Owner
-  ambiguous: number | boolean
-}
-
-export function tenantBehind(named: Owner, alias: AliasRow | undefined): Owner {
-  if (alias?.ambiguous) throw new HookwellError('conflict', AMBIGUOUS_TENANT_MESSAGE, { field: 'tenant' })
-  return alias?.owner ?? named
 }
 
 export function* tenantNamed(named: Owner): Operation<Owner> {

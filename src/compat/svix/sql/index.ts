@@ -12,7 +12,6 @@ import { HookwellError } from '../../../errors.js'
 import { type Actor, type Done, done } from '../../../store/command.js'
 import { lockName, type Operation, rows } from '../../../store/operation.js'
 import { allOf, sql } from '../../../store/sql.js'
-import { ownerOfAlias, tenantNamed } from '../../../tenants/sql/aliases.js'
 import type { Owner } from '../../../values/owner.js'
 import {
   applicationByName,
@@ -90,12 +89,11 @@ export const svixOperations = {
     eraseEventBody,
     eraseAttemptResponse,
   },
+  erasing: ['eraseEventBody', 'eraseAttemptResponse'],
   lookup: {
     storedReply,
     applicationByName,
     applicationNamesVersion,
-    ownerOfAlias,
-    tenantNamed,
     endpointByName,
     namedEndpointsBySeq,
     messageByName,

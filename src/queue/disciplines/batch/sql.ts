@@ -100,3 +100,8 @@ export function batchMembers(batchId: string): Operation<EventContent[]> {
     select event_id, type, key, subject, account, metadata, test_endpoint, content_type, headers, data_offset, body
     from hookwell.queue cross join ${events} where batch_id = ${batchId} order by position`)
 }
+
+export const batchOperations = {
+  write: { formBatches },
+  lookup: { batchMembers },
+}

@@ -1,4 +1,6 @@
+import type { EndpointRow } from '../../../endpoints/sql/rows.js'
 import { lockEndpoint } from '../../../endpoints/sql/rows.js'
+import { orderKeyOf } from '../../../store/fan-out-rules.js'
 import { execute, firstRow, type Operation, rows } from '../../../store/operation.js'
 import { QueueState } from '../../../store/queue-state.js'
 import { locking, type Sql, selectRows, sql } from '../../../store/sql.js'
@@ -10,6 +12,7 @@ import {
   STEP_ROWS,
   UNSORTED,
   unblockedState,
+  updateQueueRows,
   WAITING,
 } from '../../sql/rows.js'
 
@@ -139,4 +142,34 @@ export function* wakeSubjects(removed: Pick<QueueRow, 'endpoint' | 'orderKey'>[]
     UNSORTED,
     next.filter((row) => row.eventId !== null),
   )
+}
+
+/** In the order in which they are walked. A row that comes due meanwhile moves to a later one, and is not missed. */
+const STATES = [QueueState.scheduled, QueueState.waiting, QueueState.ready]
+
+/** Gives some deliveries their subject's key, and leaves them to be sorted. Returns where to go on from. */
+export function* keyBySubject({ seq, reorderFrom }: EndpointRow): Operation<string | null> {
+  const [stage = 0, after = 0] = String(reorderFrom).split(' ').map(Number)
+  for (let index = stage; index < STATES.length; index++) {
+    const state = STATES[index] as number
+    const page = yield* rows<QueueRow & { subject: string | null; account: string | null }>(sql`
+      select *, (select subject from hookwell.events where id = event_id) as subject,
+        (select account from hookwell.events where id = event_id) as account
+      from hookwell.queue where state = ${state} and state >= 0 and endpoint = ${seq} and position > ${index === stage ? after : 0}
+      order by position limit ${STEP_ROWS} ${locking('for update')}`)
+    const keyed = page
+      .filter((row) => row.subject !== null)
+      .map((row) => ({
+        ...row,
+        orderKey: orderKeyOf(row),
+        state: state === QueueState.scheduled ? state : QueueState.unsorted,
+      }))
+    yield* updateQueueRows({ orderKey: 'text', state: 'bigint' }, keyed)
+    if (page.length === STEP_ROWS) return `${index} ${page.at(-1)?.position}`
+  }
+  return null
+}
+
+export const subjectOperations = {
+  write: { sortBySubject, repairSubjects },
 }

@@ -1,7 +1,7 @@
-import { aliasOf } from '../../../tenants/sql/aliases.js'
 import { FAN_OUT_AT_ONCE, FEW_ENDPOINTS } from '../../fan-out-rules.js'
 import { AMBIGUOUS_TENANT_MESSAGE, AMBIGUOUS_TENANT_STATE } from '../../faults.js'
 import { QueueState } from '../../queue-state.js'
+import { aliasOf } from '../../tenant-aliases.js'
 import { INDEX_PLANS } from './support.js'
 
 const { ready, scheduled, unsorted } = QueueState

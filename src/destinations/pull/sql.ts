@@ -1,0 +1,51 @@
+import { lockEndpoints } from '../../endpoints/sql/rows.js'
+import { CAN_REORDER } from '../../queue/disciplines/reordering.js'
+import {
+  amongDeliveries,
+  keyText,
+  LEASED,
+  leaseHasEnded,
+  queueRowsByKey,
+  READY,
+  WAITING,
+} from '../../queue/sql/rows.js'
+import { HAS_WORK, ownRetriesDue } from '../../queue/sql/survey.js'
+import type { Operation } from '../../store/operation.js'
+import { column, currentTime, execute } from '../../store/operation.js'
+import type { Lease } from '../../store/records.js'
+import { among, sql } from '../../store/sql.js'
+
+/** Ends leases with nothing logged and no retry spent. Returns how many of them still held. */
+export function* handBack(leases: Lease[], delayMs: number): Operation<number> {
+  const now = yield* currentTime()
+  yield* lockEndpoints(leases.map((lease) => lease.endpoint))
+  const tokens = new Set(leases.map((lease) => `${keyText(lease)}:${lease.lease}`))
+  const held = (yield* queueRowsByKey(leases)).filter((row) => tokens.has(`${keyText(row)}:${row.lease}`))
+  yield* execute(sql`
+    update hookwell.queue set state = ${delayMs > 0 ? WAITING : READY}, due_at = ${now + delayMs},
+      worker = null, lease = null, leased_at = null, lease_until = null
+    where ${amongDeliveries(held)}`)
+  return held.length
+}
+
+/** The most that an endpoint may have pulled and not acknowledged. Each pull counts its endpoint's leases. */
+export const MAX_PULLED = 1000
+
+/** Those of these endpoints for which a pull has something to do: claim, sort, make ready, take back a lease or refuse. */
+export function* endpointsToPull(endpoints: number[]): Operation<number[]> {
+  const now = yield* currentTime()
+  const hasLeases = (count: number) => sql`(
+    select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq
+    order by position limit 1 offset ${count - 1}) is not null`
+  const isFull = sql`case when ordered = 1 then ${hasLeases(1)} else ${hasLeases(MAX_PULLED)} end`
+  return yield* column<number>(sql`
+    select seq from hookwell.endpoints where seq ${among(endpoints)} and (coalesce(disabled_at, deleted_at) is not null
+      or (reorder_from is null and ${HAS_WORK} and not ${isFull}) or ${CAN_REORDER}
+      or (select 1 from ${ownRetriesDue(sql`seq`, now)} limit 1) is not null
+      or (select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq and ${leaseHasEnded(now)} limit 1) is not null)`)
+}
+
+export const pullOperations = {
+  write: { handBack },
+  lookup: { endpointsToPull },
+}
