@@ -1,11 +1,18 @@
+import { reserved } from '../../../format-3/reserved.js'
+import { tenantNames } from '../../../format-3/tenant-names.js'
 import type { Migration } from '../../../migration.js'
-import { tenantNames } from '../../../migration-003-names.js'
 import { delivering } from './delivering.js'
 import { grants } from './grants.js'
 import { receiving } from './receiving.js'
 
+/** Format 2 kept these so that a process of format 1 failed with a clear message. It fails without them too. */
+const dropStubs = `
+drop function hookwell.insert_events(json, bytea, bigint, text), hookwell.record_successes, hookwell.exchange,
+  hookwell.own_transaction;
+`
+
 /** Breaking, because a process of format 2 would go on giving the answers that this format corrects. */
 export const guarantees: Migration = {
   breaking: true,
-  sql: [receiving, delivering, tenantNames('hookwell.'), grants].join(''),
+  sql: [receiving, delivering, reserved('postgres'), tenantNames('hookwell.'), grants, dropStubs].join(''),
 }

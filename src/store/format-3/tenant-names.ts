@@ -1,5 +1,5 @@
 /**
- * The part of format 3 that is the same on both databases. Format 2 looked up aliases only in Svix's API, so what
+ * Format 2 looked up aliases only in Svix's API, so what
  * other doors stored under an alias went to a tenant that did not exist. It moves to the tenant that was meant.
  * Where the alias is also another tenant's own name, what is stored under it is that one's, and stays.
  */

@@ -1,0 +1,108 @@
+import type { Dialect } from '../sql.js'
+
+/**
+ * Room for what the log is to hold beyond events and their deliveries, so that it takes no second migration.
+ * Nothing writes to these yet.
+ *
+ * An index on `events` or `finished` would hold writes while it was built, and on SQLite there is no other way to
+ * build one. So each new way into the log is a table of its own, which starts empty and which a job can fill in
+ * steps. Neither table gets a column either, since SQLite reads the whole of a strict table to add one.
+ */
+export function reserved(dialect: Dialect): string {
+  const [table, name, number, bytes, end, narrowEnd] =
+    dialect === 'postgres'
+      ? ['hookwell.', 'text collate "C"', 'bigint', 'bytea', '', '']
+      : ['hookwell_', 'text', 'integer', 'blob', ' strict', ' strict, without rowid']
+  const index = dialect === 'postgres' ? '' : table
+  return `
+-- A body apart from its event, so that lists never read it and erasing it deletes one row. An event with no row
+-- here has its body inline. version is empty for data itself, and encoding names the compression, if any.
+create table ${table}bodies (
+  event_id ${name} not null,
+  version ${name} not null,
+  encoding text,
+  size ${number} not null,
+  bytes ${bytes} not null,
+  primary key (event_id, version)
+)${end};
+
+-- When each body is next looked at for erasing, so that doing so costs only what is due.
+create table ${table}body_expiries (
+  erase_at ${number} not null,
+  event_id ${name} not null,
+  primary key (erase_at, event_id)
+)${narrowEnd};
+
+-- An owner's events by a label, such as a type or a tag. The event's own row names its labels, to delete them by.
+create table ${table}event_labels (
+  owner ${name} not null,
+  label ${name} not null,
+  event_id ${name} not null,
+  primary key (owner, label, event_id)
+)${narrowEnd};
+
+-- Failed deliveries by when they failed.
+create table ${table}failures (
+  failed_at ${number} not null,
+  endpoint ${number} not null,
+  event_id ${name} not null,
+  primary key (failed_at, endpoint, event_id)
+)${narrowEnd};
+create index ${index}failures_by_endpoint on ${table}failures (endpoint, failed_at);
+
+-- An owner's endpoints by the type or prefix that they take, so that an event reads only its subscribers.
+create table ${table}subscriptions (
+  owner ${name} not null,
+  pattern ${name} not null,
+  endpoint ${number} not null,
+  primary key (owner, pattern, endpoint)
+)${narrowEnd};
+
+-- One row for each order_key that has work: a subject or an account. turn_at is when it may next be served, which
+-- gives turns, a rate for each account and the wait of a debounce. opened_at bounds that wait.
+create table ${table}lines (
+  endpoint ${number} not null,
+  order_key ${name} not null,
+  opened_at ${number} not null,
+  turn_at ${number} not null,
+  primary key (endpoint, order_key)
+)${narrowEnd};
+create index ${index}lines_by_turn on ${table}lines (endpoint, turn_at);
+
+-- The later event that made a delivery needless.
+create table ${table}superseded (
+  event_id ${name} not null,
+  endpoint ${number} not null,
+  by_event_id text not null,
+  primary key (event_id, endpoint)
+)${narrowEnd};
+
+-- An episode of trouble. It is opened only once its condition has lasted, and a target has one of each kind at a time.
+create table ${table}alerts (
+  id ${name} primary key,
+  kind text not null,
+  target ${name} not null,
+  owner ${name},
+  message text not null,
+  opened_at ${number},
+  resolved_at ${number}
+)${end};
+create unique index ${index}alerts_unresolved on ${table}alerts (kind, target) where resolved_at is null;
+
+-- Requests that failed their signature, kept to be checked again. They are never acknowledged.
+create table ${table}rejections (
+  owner ${name} not null,
+  id ${name} not null,
+  size ${number} not null,
+  encrypted text not null,
+  primary key (owner, id)
+)${end};
+
+-- JSON: how far fetching from the provider has got, and its last error.
+alter table ${table}sources add column catch_up text;
+
+alter table ${table}tenants add column payload_retention ${number};
+-- What a customer's cloud role must ask for before it lets Hookwell in on that tenant's behalf.
+alter table ${table}tenants add column external_id text;
+`
+}
