@@ -356,9 +356,14 @@ begin
 
   if has_expiring_keys then
     update hookwell.events set key = null where id = any(array(
-      select (select id from hookwell.events where key = input.key || coalesce(key_scopes ->> input.owner, '') and owner = input.owner
+      select (select id from hookwell.events where key = input.key || coalesce(key_scopes ->> input.owner, '') and owner = coalesce(case when input."byName" then (
+      select case when ambiguous then hookwell.refuse_ambiguous_tenant() else found.owner end
+      from (
+  select known.owner, known.owner <> input.owner
+    and (select 1 from hookwell.tenants as tenant where tenant.owner = input.owner) is not null as ambiguous
+  from hookwell.aliases as known where scope = '' and alias = substr(input.owner, 8)) as found) end, input.owner)
         and (metadata::json ->> 'keyExpiresAt')::bigint <= moment)
-      from json_to_recordset(batch) as input (owner text, key text, metadata json)
+      from json_to_recordset(batch) as input (owner text, key text, metadata json, "byName" boolean)
       where input.metadata ->> 'keyExpiresAt' is not null));
   end if;
 
