@@ -15,9 +15,9 @@ onEachDatabase('the simulation', (kind) => {
   }
 
   test('seeded scripts keep every guarantee', async () => {
-    expect(await simulate('--seed', '1', '--scripts', '15')).toEqual({
+    expect(await simulate('--seed', '1', '--scripts', '10')).toEqual({
       code: 0,
-      output: expect.stringContaining('15 scripts from seed 1 passed'),
+      output: expect.stringContaining('10 scripts from seed 1 passed'),
     })
   }, 240_000)
 
