@@ -88,8 +88,6 @@ export interface FormatOptions {
   itemsField?: string
   /** For `standard`: the endpoint id that `v2a` signatures cover. */
   endpointId?: string
-  /** For `twilio`: also gives types to incoming messages, calls and Event Streams. */
-  detailedTypes?: boolean
 }
 
 export interface ProviderOptions extends FormatOptions {

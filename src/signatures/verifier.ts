@@ -1,4 +1,4 @@
-import { judge, type Setup, setUp, type VerifierConfig } from './judge.js'
+import { judge, type Setup, type VerifierConfig } from './judge.js'
 import { mebibyte, type Provider } from './provider.js'
 import { defaultRetryPeriod, retryPeriods } from './providers/retry-periods.js'
 import { headerOf, type InboundRequest, Incoming } from './request.js'
@@ -29,10 +29,6 @@ export interface Verifier
 }
 
 /** Make one for each source and keep it: it holds the derived keys. */
-export function createVerifier(config: VerifierConfig): Verifier {
-  return verifierFor(setUp(config))
-}
-
 export function verifierFor(setup: Setup): Verifier {
   const { provider, keys } = setup
   const { signatureHeaders, challenge, anyCharset, typeInBody, hashedHeaders } = provider

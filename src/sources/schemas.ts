@@ -95,9 +95,6 @@ export const sourceInput = z.strictObject({
   ),
   verifyToken: optional(z.string().max(512)).describe("For the meta provider's handshake. Write-only."),
   endpointId: optional(line(256)).describe('For the standard provider: the endpoint id that v2a signs.'),
-  detailedTypes: optional(z.boolean()).describe(
-    'For twilio: gives types to messages, calls and Event Streams.',
-  ),
   audience: optional(line(2048)).describe("For pubsub: the audience of the subscription's tokens."),
   tolerance: optional(duration({ min: SECOND, max: MAX_TOLERANCE_MS })).describe(
     'How far a signed timestamp may be off.',
@@ -129,7 +126,6 @@ const readingView = z.object({
     .nullable(),
   probes: z.boolean(),
   endpointId: z.string().nullable(),
-  detailedTypes: z.boolean(),
   audience: z.string().nullable(),
 })
 type Reading = z.infer<typeof readingView>
@@ -145,7 +141,6 @@ export function describeReading(settings: Partial<Reading>): Reading {
     reply: settings.reply ?? null,
     probes: settings.probes ?? false,
     endpointId: settings.endpointId ?? null,
-    detailedTypes: settings.detailedTypes ?? false,
     audience: settings.audience ?? null,
   }
 }

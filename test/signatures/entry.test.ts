@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest'
 import * as entry from '../../src/signatures/index.js'
 import { setUp } from '../../src/signatures/judge.js'
 import { findMacKey, mac, sha256Hex } from '../../src/signatures/mac.js'
-import { createVerifier } from '../../src/signatures/verifier.js'
 import {
   configFor,
   now,
@@ -81,7 +80,7 @@ describe.each(offlineProviders)('%s', (provider) => {
 
   test.each(['', ' \n', undefined])('refuses the secret %j', (bad) => {
     const config = configFor(provider)
-    expect(thrownBy(() => createVerifier({ ...config, secrets: [...config.secrets, bad] }))).toMatchObject({
+    expect(thrownBy(() => setUp({ ...config, secrets: [...config.secrets, bad] }))).toMatchObject({
       code: 'invalid_input',
       field: 'secrets.1',
     })

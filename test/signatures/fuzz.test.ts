@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
-import { createVerifier } from '../../src/signatures/verifier.js'
-import { configFor, form, nowMs, requestFrom, seconds, secret, signingProviders } from './requests.js'
+import { form, nowMs, requestFrom, seconds, secret, signingProviders, verifierOf } from './requests.js'
 
 const piece = fc.oneof(
   fc.constantFrom(
@@ -34,7 +33,7 @@ const junk = fc.array(piece, { maxLength: 6 }).map((pieces) => pieces.join(''))
 const edit = fc.record({ target: fc.nat(), at: fc.nat(150), cut: fc.nat(150), junk, repeat: fc.boolean() })
 
 describe.each(signingProviders)('%s', (provider) => {
-  const verifier = createVerifier(configFor(provider))
+  const verifier = verifierOf(provider)
   const authentic = requestFrom(provider)
 
   test('refuses a forged body under any mangling of real headers, and tells nothing of them', () => {

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest'
-import { createVerifier } from '../../src/signatures/verifier.js'
 import {
   check,
   configFor,
@@ -11,6 +10,7 @@ import {
   secret,
   url,
   verdictOf,
+  verifierOf,
 } from './requests.js'
 
 const sent = { id: 'header-id', type: 'header.type' }
@@ -184,7 +184,7 @@ const caps = {
 }
 
 test.each(offlineProviders)('%s takes events by POST, under its cap, and keeps no credential', (provider) => {
-  const verifier = createVerifier(configFor(provider))
+  const verifier = verifierOf(provider)
   const request = requestFrom(provider, sent)
   for (const method of provider === 'intercom' ? ['PUT'] : ['GET', 'PUT'])
     expect(verifier.check({ ...request, method }, nowMs).kind).toBe('method_not_allowed')
@@ -204,7 +204,7 @@ test.each(offlineProviders)('%s takes events by POST, under its cap, and keeps n
 
 test("GitHub's descriptive headers are kept, and neither its URL nor a body without an action is read as text", () => {
   const request = requestFrom('github', sent)
-  const verifier = createVerifier(configFor('github'))
+  const verifier = verifierOf('github')
   const kept = { 'x-github-delivery': 'header-id', 'x-github-event': 'header.type' }
   expect(verifier.keptHeaders(request.headers)).toEqual(kept)
   Object.defineProperty(request, 'url', { get: () => expect.unreachable() })

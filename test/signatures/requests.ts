@@ -1,7 +1,8 @@
 import { createHmac, generateKeyPairSync, sign as signBytes } from 'node:crypto'
 import { sign } from '../../src/signatures/index.js'
+import { setUp } from '../../src/signatures/judge.js'
 import { providerNames } from '../../src/signatures/providers/index.js'
-import { createVerifier } from '../../src/signatures/verifier.js'
+import { verifierFor } from '../../src/signatures/verifier.js'
 
 export const seconds = 1_800_000_000
 export const nowMs = seconds * 1000
@@ -95,9 +96,9 @@ export function requestFrom(
   }
 }
 
-export function check(provider, request, config = {}) {
-  return createVerifier({ ...configFor(provider), ...config }).check(request, nowMs)
-}
+export const verifierOf = (provider, config = {}) => verifierFor(setUp({ ...configFor(provider), ...config }))
+
+export const check = (provider, request, config = {}) => verifierOf(provider, config).check(request, nowMs)
 
 export function verdictOf(provider, options = {}) {
   return check(provider, requestFrom(provider, options))

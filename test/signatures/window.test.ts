@@ -1,9 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { createVerifier } from '../../src/signatures/verifier.js'
 import {
   check,
-  configFor,
   hexMac,
   nowMs,
   offlineProviders,
@@ -11,6 +9,7 @@ import {
   seconds,
   tokenProviders,
   verdictOf,
+  verifierOf,
 } from './requests.js'
 
 const untimed = [
@@ -62,7 +61,7 @@ test.each(timed.map((name) => [name, wider[name] ?? 300]))(
 
 test.each(untimed)('%s signs no time, so a tolerance is refused', (name) => {
   expect(verdictOf(name, { time: 1 }).kind).toBe('event')
-  expect(() => createVerifier({ ...configFor(name), tolerance: 60 })).toThrow(/signs no timestamp/)
+  expect(() => verifierOf(name, { tolerance: 60 })).toThrow(/signs no timestamp/)
 })
 
 test('a request passes exactly when it is within the window, at any moment of a second', () => {
@@ -72,7 +71,7 @@ test('a request passes exactly when it is within the window, at any moment of a 
     fc.integer({ min: 0, max: 999 }),
     fc.option(fc.integer({ min: 1, max: 600 }), { nil: undefined }),
     (name, skew, millis, tolerance) => {
-      const verifier = createVerifier({ ...configFor(name), tolerance })
+      const verifier = verifierOf(name, { tolerance })
       const verdict = verifier.check(requestFrom(name, { time: seconds + skew }), nowMs + millis)
       expect(verdict.code ?? verdict.kind).toBe(
         Math.abs(skew) <= (tolerance ?? 300) ? 'event' : 'timestamp_out_of_range',

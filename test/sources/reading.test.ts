@@ -128,18 +128,15 @@ describe('bodies and headers as they come', () => {
     ])
   })
 
-  test.each([
-    [false, ['unknown', 'unknown']],
-    [true, ['received', 'ringing']],
-  ])('Twilio with detailedTypes %s gives %j', async (detailedTypes, types) => {
-    const { post, written } = await open('twilio', { detailedTypes })
+  test("Twilio's incoming messages and calls have types", async () => {
+    const { post, written } = await open('twilio')
     for (const body of ['SmsStatus=received', 'CallStatus=ringing']) await post(body, { headers: form })
-    expect(written().map(({ type }) => type)).toEqual(types)
+    expect(written().map(({ type }) => type)).toEqual(['received', 'ringing'])
   })
 
   test("Twilio's Event Streams are split by id", async () => {
     const hooks = await createTestHookwell()
-    await hooks.sources.put('t', { provider: 'twilio', secrets: [secret], detailedTypes: true })
+    await hooks.sources.put('t', { provider: 'twilio', secrets: [secret] })
     await hooks.receive(
       't',
       hooks.signedRequest('t', {

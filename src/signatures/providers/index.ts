@@ -106,7 +106,6 @@ const takenBy: Record<keyof ProviderOptions, ProviderName[]> = {
   probes: anySender,
   verifyToken: ['meta'],
   endpointId: ['standard'],
-  detailedTypes: ['twilio'],
   audience: ['pubsub'],
 }
 const optionNames = Object.keys(takenBy) as (keyof ProviderOptions)[]

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { invalidInput } from '../../errors.js'
 import { type Digest, findMacKey, mac, sha256, sha256Base64 } from '../mac.js'
-import type { Provider, ProviderOptions } from '../provider.js'
+import type { Provider } from '../provider.js'
 import { pick } from '../request.js'
 import { batch, contentReply, event, label, malformed, mismatch, urlMismatch } from '../verdict.js'
 
@@ -18,7 +18,9 @@ const emptyTwiml = contentReply('text/xml', '<?xml version="1.0" encoding="UTF-8
 /** The form has to be decoded and sorted before it is known to be authentic. */
 const maxFields = 1000
 
-const plain: Provider = {
+const typeFields = ['MessageStatus', 'SmsStatus', 'CallStatus', 'EventType']
+
+export const twilio: Provider = {
   signatureHeaders: [header],
   signsUrl: true,
   typeInBody: true,
@@ -49,7 +51,12 @@ const plain: Provider = {
   },
 
   describe(request) {
-    const type = request.isForm ? request.form().get('MessageStatus') : undefined
+    const streamed = request.json()
+    if (Array.isArray(streamed) && streamed.length > 0) {
+      const identify = (item: unknown) => ({ key: label(pick(item, 'id')), type: label(pick(item, 'type')) })
+      return batch(streamed, identify, { reply: emptyTwiml })
+    }
+    const type = typeFields.map((name) => request.field([name])).find(Boolean)
     return event(request.header(idHeader), type, emptyTwiml)
   },
 
@@ -66,24 +73,6 @@ const plain: Provider = {
     return { [header]: mac(sha1Base64, key, [url, fields]), [idHeader]: id ?? randomUUID() }
   },
 }
-
-const typeFields = ['MessageStatus', 'SmsStatus', 'CallStatus', 'EventType']
-
-/** A choice and not the default, because handlers may rely on these events having the type `unknown`. */
-const detailed: Provider = {
-  ...plain,
-  describe(request) {
-    const streamed = request.json()
-    if (Array.isArray(streamed) && streamed.length > 0) {
-      const identify = (item: unknown) => ({ key: label(pick(item, 'id')), type: label(pick(item, 'type')) })
-      return batch(streamed, identify, { reply: emptyTwiml })
-    }
-    const type = typeFields.map((name) => request.field([name])).find(Boolean)
-    return event(request.header(idHeader), type, emptyTwiml)
-  },
-}
-
-export const twilio = ({ detailedTypes }: ProviderOptions): Provider => (detailedTypes ? detailed : plain)
 
 function bodyHashIn(url: string): string | undefined {
   return /[?&]bodySHA256=([^&#]*)/.exec(url)?.[1]
