@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { singleFlight } from '../values/single-flight.js'
 import type { Failure } from './failure.js'
 import type { Answer, HttpClient } from './http-client.js'
 import { UNKNOWN_AUTHORITY } from './tls-failure.js'
@@ -81,7 +82,6 @@ export function createTokenSource(
 ): TokenSource {
   const url = new URL(settings.tokenUrl)
   let cached: { token: string; fetchedAt: number; renewAt: number; hasWorked?: boolean } | undefined
-  let fetching: Promise<TokenResult> | undefined
   let replacedAt: number[] = []
   let clientAuth = settings.clientAuth ?? 'basic'
 
@@ -110,7 +110,7 @@ export function createTokenSource(
     return second
   }
 
-  async function fetchToken(): Promise<TokenResult> {
+  const fetchToken = singleFlight(async (): Promise<TokenResult> => {
     const fetchedAt = options.now()
     const result = readToken(await requestToken())
     if ('failure' in result) return result
@@ -121,17 +121,14 @@ export function createTokenSource(
       renewAt: fetchedAt + lifetimeMs - Math.min(lifetimeMs / 10, MAX_RENEWAL_MARGIN_MS),
     }
     return { token }
-  }
+  })
 
   return {
     async get() {
       const now = options.now()
       // After the clock has stepped back, the token's age is unknown.
       if (cached && now >= cached.fetchedAt && now < cached.renewAt) return { token: cached.token }
-      fetching ??= fetchToken().finally(() => {
-        fetching = undefined
-      })
-      return fetching
+      return fetchToken(url.href)
     },
     accepted(token) {
       if (cached?.token === token) cached.hasWorked = true

@@ -1,6 +1,7 @@
 import type { RecordWithTtl } from 'node:dns'
 import { Resolver } from 'node:dns/promises'
 import { LRUCache } from 'lru-cache'
+import { singleFlight } from '../values/single-flight.js'
 import { isLocalhost, LOOPBACK_ADDRESSES } from './address-guard.js'
 import { codeOf } from './failure.js'
 import { HOSTS_PATH, hostsFile, RESOLV_CONF_PATH, searchList } from './system-names.js'
@@ -34,11 +35,10 @@ export function createResolver(useSearchDomains: boolean, settings: DnsSettings 
   const withSearchDomains = searchList(settings.resolvConfPath ?? RESOLV_CONF_PATH)
   // With a `ttlResolution`, the cache would start timers.
   const cache = new LRUCache<string, string[]>({ max: 5000, ttlResolution: 0 })
-  const lookups = new Map<string, Promise<string[]>>()
   const channels = new Set<Resolver>()
   let closed = false
 
-  async function lookUp(name: string): Promise<string[]> {
+  const lookUp = singleFlight(async (name) => {
     // A channel for each lookup can be cancelled alone, and sees the current name servers.
     const channel = new Resolver({ timeout: QUERY_TIMEOUT_MS, tries: 3 })
     if (settings.servers) channel.setServers(settings.servers)
@@ -60,15 +60,11 @@ export function createResolver(useSearchDomains: boolean, settings: DnsSettings 
     } finally {
       channels.delete(channel)
     }
-  }
+  })
 
   return {
     async resolve(name) {
-      const known = fromHostsFile(name) ?? (isLocalhost(name) ? LOOPBACK_ADDRESSES : cache.get(name))
-      if (known) return known
-      const lookup = lookups.get(name) ?? lookUp(name).finally(() => lookups.delete(name))
-      lookups.set(name, lookup)
-      return lookup
+      return fromHostsFile(name) ?? (isLocalhost(name) ? LOOPBACK_ADDRESSES : cache.get(name)) ?? lookUp(name)
     },
     close() {
       closed = true

@@ -16,7 +16,8 @@ const BINARY = /[\0-\x08\x0e-\x1a]/g
 
 /**
  * The start of a response's body as text for the attempt log. A body that cannot be read as text gives a
- * note in square brackets that says what it was.
+ * note in square brackets that says what it was. undici's and Node's readers want a whole body, and this one is cut
+ * short: it must still show why a receiver refused, whatever its compression and charset.
  */
 export function responseText({ body, contentType, contentEncoding }: ResponseBody): string {
   if (body.length === 0) return ''

@@ -2,6 +2,7 @@ const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', '
 const TIME = '(?<time>\\d\\d:\\d\\d:\\d\\d)'
 
 // Date.parse is no help: it finds dates in `120` and `-5`, and reads the last form as local time.
+// undici has a parser of these dates, but does not export it.
 const DATE_FORMS = [
   `^[a-z]{3}, (?<day>\\d\\d?) (?<month>[a-z]{3}) (?<year>\\d{4}) ${TIME} (?:GMT|UTC|\\+0000)$`,
   `^[a-z]{6,9}, (?<day>\\d\\d)-(?<month>[a-z]{3})-(?<year>\\d\\d) ${TIME} GMT$`,

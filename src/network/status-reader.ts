@@ -13,7 +13,7 @@ const BLANK_LINE = /\r?\n\r?\n/
 
 /**
  * Reads the start of each response before undici does, because undici is stricter than a webhook sender
- * can be:
+ * can be, and an event that was taken would be sent again:
  *
  * - It fails a request on a `100 Continue` that was not asked for, so interim responses are taken out.
  * - It reports a status only once all headers have parsed, while here the status decides the attempt.

@@ -29,6 +29,8 @@ interface ProxyAnswer {
 const MAX_HOSTS = 4
 
 /**
+ * undici's ProxyAgent would send the proxy a name, and not the addresses that the guard has just checked.
+ *
  * Tenants read these failures, so they hold only error codes and status codes. The messages of errors and
  * the proxy's own words can name the proxy.
  */

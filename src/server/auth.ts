@@ -13,6 +13,7 @@ import type { Actor, PortalFeature } from '../store/command.js'
 import { MINUTE } from '../values/duration.js'
 import { Limiter } from '../values/limiter.js'
 import { readList } from '../values/routing.js'
+import { singleFlight } from '../values/single-flight.js'
 
 export interface Caller {
   role: ApiKeyRow['role'] | 'portal' | 'pull'
@@ -111,7 +112,6 @@ export function createAuthenticator(context: Context): Authenticate {
   const fromSettings = keysFromSettings(context)
   /** Tokens that have worked. They skip the queue for strangers, so a flood cannot lock them out. */
   const known = new LRUCache<string, { caller: Caller; freshUntil: number }>({ max: 10_000 })
-  const lookups = new Map<string, Promise<Caller | undefined>>()
   const strangers = new Limiter(
     STRANGERS_AT_ONCE,
     STRANGERS_WAITING,
@@ -127,7 +127,7 @@ export function createAuthenticator(context: Context): Authenticate {
     return token.startsWith(PULL_SECRET_PREFIX) ? () => findPuller(context, token) : undefined
   }
 
-  async function lookUp(token: string, hash: string): Promise<Caller | undefined> {
+  const lookUp = singleFlight(async (hash, token: string) => {
     const find = finderFor(token, hash)
     const askedAt = performance.now()
     const caller = find && (await (known.has(hash) ? find() : strangers.run(find)))
@@ -135,7 +135,7 @@ export function createAuthenticator(context: Context): Authenticate {
       known.set(hash, { caller, freshUntil: token.startsWith(API_KEY_PREFIX) ? askedAt + KEY_FRESH_MS : 0 })
     else known.delete(hash)
     return caller
-  }
+  })
 
   return async (authorization) => {
     const token = bearerOf(authorization)
@@ -151,10 +151,7 @@ export function createAuthenticator(context: Context): Authenticate {
       context.clock.now() < (entry.caller.expiresAt ?? Number.POSITIVE_INFINITY)
     if (isFresh) return entry.caller
 
-    // Requests that come together with one token share one lookup.
-    const lookup = lookups.get(hash) ?? lookUp(token, hash).finally(() => lookups.delete(hash))
-    lookups.set(hash, lookup)
-    const caller = await lookup
+    const caller = await lookUp(hash, token)
     if (caller) return caller
     throw new HookwellError('unauthorized', 'This key is not valid, or this portal link has expired')
   }

@@ -3,7 +3,7 @@ export const maxJsonValues = 2 ** 20
 
 const [quote, backslash, comma, openBracket, openBrace] = new TextEncoder().encode('"\\,[{')
 
-/** Counts what begins a value, outside strings, and builds nothing. */
+/** Counts what begins a value, outside strings, and builds nothing. `hookwell/signatures` loads no library. */
 export function hasTooManyJsonValues(bytes: Uint8Array): boolean {
   if (bytes.length <= maxJsonValues) return false
   let values = 0

@@ -2,7 +2,7 @@ import type { Context } from '../context.js'
 import { sha256 } from '../signatures/mac.js'
 import type { Nonce } from '../signatures/verdict.js'
 import { MINUTE, SECOND } from '../values/duration.js'
-import { BatchLoader } from './batch-loader.js'
+import { batchLoader } from './batch-loader.js'
 import type { CompiledSource } from './compile.js'
 import { MAX_TOLERANCE_MS } from './schemas.js'
 import type { NonceRow } from './sql/nonces.js'
@@ -16,7 +16,7 @@ const KEPT_MS = MAX_TOLERANCE_MS + 10 * MINUTE
  */
 export function createNonceCheck({ store }: Context) {
   // Requests that come together share one commit.
-  const claims = new BatchLoader<NonceRow>(async (texts) => {
+  const claimNonce = batchLoader<NonceRow>(async (texts) => {
     const wanted = texts.map((text): NonceRow => JSON.parse(text))
     const standing = new Map((await store.claimNonces(wanted)).map((row) => [row.hash, row]))
     return new Map(wanted.map(({ hash }, at) => [texts[at] as string, standing.get(hash) as NonceRow]))
@@ -29,7 +29,7 @@ export function createNonceCheck({ store }: Context) {
       bodyHash: sha256(body),
       expiresAt: nonce.seconds * SECOND + KEPT_MS,
     }
-    const first = await claims.load(JSON.stringify(claim))
+    const first = await claimNonce(JSON.stringify(claim))
     if (first?.bodyHash === claim.bodyHash) return true
     // A retry's bytes may differ. That is harmless only where its key will make it a duplicate.
     return source.dedupe !== false && first?.keyHash === claim.keyHash

@@ -4,6 +4,7 @@ import { HookwellError } from '../errors.js'
 import { SECOND } from '../values/duration.js'
 import { parseInput } from '../values/input.js'
 import { Limiter } from '../values/limiter.js'
+import { singleFlight } from '../values/single-flight.js'
 import type { CompiledSource } from './compile.js'
 import { within } from './deadline.js'
 import { accountInput } from './schemas.js'
@@ -24,14 +25,13 @@ export function accountsFrom(source: CompiledSource, secretsOf: SecretsFunction)
     maxSize: REMEMBERED_ACCOUNTS,
     sizeCalculation: () => 1,
   })
-  const calls = new Map<string, Promise<CompiledSource | undefined>>()
   const busy = () =>
     new HookwellError('unavailable', "Too many requests are waiting for a source's secrets function")
   // Accounts that have had secrets get a queue of their own, which made-up names cannot fill.
   const knownQueue = new Limiter(CALLS_AT_ONCE, CALLS_WAITING, busy)
   const newQueue = new Limiter(CALLS_AT_ONCE, CALLS_WAITING, busy)
 
-  async function find(account: string): Promise<CompiledSource | undefined> {
+  return singleFlight(async (account): Promise<CompiledSource | undefined> => {
     const before = known.get(account)
     const startBy = performance.now() + DEADLINE_MS
     const given = await (before ? knownQueue : newQueue).run(() => {
@@ -44,11 +44,5 @@ export function accountsFrom(source: CompiledSource, secretsOf: SecretsFunction)
     const compiled = source.forAccount(account, secrets)
     known.set(account, { secrets, compiled })
     return compiled
-  }
-
-  return (account: string) => {
-    const call = calls.get(account) ?? find(account).finally(() => calls.delete(account))
-    calls.set(account, call)
-    return call
-  }
+  })
 }

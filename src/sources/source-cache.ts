@@ -3,7 +3,7 @@ import type { Context } from '../context.js'
 import { HookwellError } from '../errors.js'
 import { accountName, sourceName } from '../values/input.js'
 import { nameOf, type Owner, sourceOwner } from '../values/owner.js'
-import { BatchLoader } from './batch-loader.js'
+import { batchLoader, type Loader } from './batch-loader.js'
 import { accountOfOtherProvider, type CompiledSource, compileStored, type SourceSecrets } from './compile.js'
 import { DeclaredSources } from './declared.js'
 import { type AccountRow, accountPath } from './sql/accounts.js'
@@ -43,8 +43,8 @@ export class SourceCache {
   readonly declared: DeclaredSources
   readonly #sources = entries(MAX_SOURCES)
   readonly #accounts = entries(MAX_ACCOUNTS)
-  readonly #sourceLoader = new BatchLoader((names) => this.#readSources(names))
-  readonly #accountLoader = new BatchLoader((paths) => this.#readAccounts(paths))
+  readonly #loadSource = batchLoader((names) => this.#readSources(names))
+  readonly #loadAccount = batchLoader((paths) => this.#readAccounts(paths))
   /** For each source, the last account that was read ahead. Null while reading, and once all have been. */
   readonly #readAheadFrom = new Map<Owner, string | null>()
   #generation = 0
@@ -68,7 +68,7 @@ export class SourceCache {
     const clean = sourceName.safeParse(name).data
     if (clean !== name) return clean === undefined ? undefined : this.find(clean)
     return this.#wait(async () => {
-      const loaded = await this.#load(this.#sources, this.#sourceLoader, name)
+      const loaded = await this.#load(this.#sources, name, this.#loadSource)
       return loaded && this.#compileSource(name, loaded)
     })
   }
@@ -82,7 +82,7 @@ export class SourceCache {
     if (clean !== account) return clean === undefined ? undefined : this.findAccount(source, clean)
     return this.#wait(async () => {
       if (ask) return ask(account)
-      const loaded = await this.#load(this.#accounts, this.#accountLoader, path)
+      const loaded = await this.#load(this.#accounts, path, this.#loadAccount)
       return loaded && this.#compileAccount(source, account, loaded)
     })
   }
@@ -114,7 +114,7 @@ export class SourceCache {
     }
   }
 
-  async #load(known: LRUCache<string, Entry>, loader: BatchLoader<Entry>, key: string) {
+  async #load(known: LRUCache<string, Entry>, key: string, load: Loader<Entry>) {
     if (performance.now() >= this.#freshUntil) {
       this.#checking ??= this.#checkForChanges().finally(() => {
         this.#checking = undefined
@@ -122,7 +122,7 @@ export class SourceCache {
       await this.#checking
     }
     const entry = known.get(key)
-    return entry?.generation === this.#generation ? entry : loader.load(key)
+    return entry?.generation === this.#generation ? entry : load(key)
   }
 
   async #checkForChanges(): Promise<void> {

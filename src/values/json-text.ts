@@ -7,6 +7,7 @@ export type Path = readonly (string | number)[]
 /**
  * Walks JSON text without building it or recursing, and reports the exact text of each value that is
  * `depth` levels down. Returns false as soon as nesting passes `maxDepth`. It does not validate.
+ * jsonc-parser's own `visit` recurses, so a deeply nested body would overflow the stack.
  * `onName` hears of each name in an object, as the end of `path`, and whether it is that object's first.
  */
 export function scanJson(

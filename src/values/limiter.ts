@@ -1,4 +1,7 @@
-/** Runs a few jobs at a time, in the order that they came, and turns away those that would wait too long. */
+/**
+ * Runs a few jobs at a time, in the order that they came, and turns away those that would wait too long.
+ * p-limit and p-queue let any number wait, so a flood would take the memory and get no 429 or 503.
+ */
 export class Limiter {
   #running = 0
   readonly #waiting: (() => void)[] = []

@@ -6,6 +6,7 @@ import type { Incoming } from '../../signatures/request.js'
 import type { Rejection } from '../../signatures/verdict.js'
 import type { Clock } from '../../values/clock.js'
 import { HOUR, MINUTE, SECOND } from '../../values/duration.js'
+import { singleFlight } from '../../values/single-flight.js'
 
 const FETCH_TIMEOUT_MS = 5 * SECOND
 const MAX_DOCUMENT_BYTES = 64 * 1024
@@ -28,7 +29,6 @@ export class VendorKeys {
   readonly #documents = new LRUCache<string, { value: unknown; at: number }>({ max: 200 })
   // Kept apart from the documents, so that made-up URLs cannot push a real key out.
   readonly #failures = new LRUCache<string, { error: unknown; at: number }>({ max: 200 })
-  readonly #loading = new Map<string, Promise<unknown>>()
   readonly #fetches = new Map<string, { since: number; count: number }>()
 
   constructor(
@@ -50,15 +50,11 @@ export class VendorKeys {
    * vendor cannot be reached, a copy serves for up to a day past `maxAgeMs`.
    */
   async document<T>(vendor: string, url: URL, maxAgeMs: number, parse: (body: Buffer) => T): Promise<T> {
-    const { href } = url
-    const kept = this.#documents.get(href)
+    const kept = this.#documents.get(url.href)
     const age = kept ? Math.abs(this.clock.now() - kept.at) : Number.POSITIVE_INFINITY
     if (age < maxAgeMs) return kept?.value as T
-    const loading =
-      this.#loading.get(href) ?? this.#load(vendor, url, parse).finally(() => this.#loading.delete(href))
-    this.#loading.set(href, loading)
     try {
-      return (await loading) as T
+      return (await this.#load(url.href, vendor, parse)) as T
     } catch (error) {
       if (age < maxAgeMs + 24 * HOUR) return kept?.value as T
       throw error
@@ -85,22 +81,22 @@ export class VendorKeys {
     return answer.body
   }
 
-  async #load(vendor: string, url: URL, parse: (body: Buffer) => unknown): Promise<unknown> {
-    const failure = this.#failures.get(url.href)
+  readonly #load = singleFlight(async (href, vendor: string, parse: (body: Buffer) => unknown) => {
+    const failure = this.#failures.get(href)
     if (failure && Math.abs(this.clock.now() - failure.at) < RETRY_AFTER_MS) throw failure.error
     try {
-      const value = parse(await this.fetch(vendor, url))
-      this.#documents.set(url.href, { value, at: this.clock.now() })
+      const value = parse(await this.fetch(vendor, new URL(href)))
+      this.#documents.set(href, { value, at: this.clock.now() })
       return value
     } catch (cause) {
       const error =
         cause instanceof VendorUnavailable
           ? cause
           : new VendorUnavailable(`${vendor} sent a key that cannot be read`)
-      this.#failures.set(url.href, { error, at: this.clock.now() })
+      this.#failures.set(href, { error, at: this.clock.now() })
       throw error
     }
-  }
+  })
 
   #countFetch(vendor: string): void {
     const now = this.clock.now()
