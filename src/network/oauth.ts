@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { singleFlight } from '../values/single-flight.js'
 import type { Failure } from './failure.js'
 import type { Answer, HttpClient } from './http-client.js'
+import { singleFlight } from './single-flight.js'
 import { UNKNOWN_AUTHORITY } from './tls-failure.js'
 import { createTlsIdentity, type TlsIdentity } from './tls-identity.js'
 

@@ -1,9 +1,9 @@
 import type { RecordWithTtl } from 'node:dns'
 import { Resolver } from 'node:dns/promises'
 import { LRUCache } from 'lru-cache'
-import { singleFlight } from '../values/single-flight.js'
 import { isLocalhost, LOOPBACK_ADDRESSES } from './address-guard.js'
 import { codeOf } from './failure.js'
+import { singleFlight } from './single-flight.js'
 import { HOSTS_PATH, hostsFile, RESOLV_CONF_PATH, searchList } from './system-names.js'
 
 export interface NameResolver {

@@ -9,11 +9,11 @@ import type { Context } from '../context.js'
 import { PULL_SECRET_PREFIX } from '../destinations/pull/index.js'
 import { findPullEndpoint } from '../destinations/pull/pull.js'
 import { forbidden, HookwellError } from '../errors.js'
+import { singleFlight } from '../network/single-flight.js'
 import type { Actor, PortalFeature } from '../store/command.js'
 import { MINUTE } from '../values/duration.js'
 import { Limiter } from '../values/limiter.js'
 import { readList } from '../values/routing.js'
-import { singleFlight } from '../values/single-flight.js'
 
 export interface Caller {
   role: ApiKeyRow['role'] | 'portal' | 'pull'

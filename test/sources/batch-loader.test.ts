@@ -4,7 +4,7 @@ import { batchLoader } from '../../src/sources/batch-loader.js'
 const upperCased = async (keys) => new Map(keys.map((key) => [key, key.toUpperCase()]))
 
 test('a key that is asked for during a read waits for the next, even if this one fails', async () => {
-  let later
+  let later = Promise.resolve([])
   const read = vi.fn(upperCased).mockImplementationOnce(async () => {
     later = Promise.all(['a', 'b', 'a'].map(load))
     await new Promise(setImmediate)

@@ -1,12 +1,12 @@
 import { type KeyObject, X509Certificate } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import type { HttpClient } from '../../network/http-client.js'
+import { singleFlight } from '../../network/single-flight.js'
 import type { Proof } from '../../signatures/provider.js'
 import type { Incoming } from '../../signatures/request.js'
 import type { Rejection } from '../../signatures/verdict.js'
 import type { Clock } from '../../values/clock.js'
 import { HOUR, MINUTE, SECOND } from '../../values/duration.js'
-import { singleFlight } from '../../values/single-flight.js'
 
 const FETCH_TIMEOUT_MS = 5 * SECOND
 const MAX_DOCUMENT_BYTES = 64 * 1024
