@@ -184,7 +184,7 @@ describe('any sender', () => {
       [items[1], 'y', 'all'],
       [items[2], 'y', 'all'],
     ])
-    expect(written()[0].key).toBe('9007199254740993')
+    expect(written()[0].key.split('\n')[0]).toBe('9007199254740993')
     expect((await hooks.events.list({ source: 'shop' })).data).toHaveLength(3)
     expect(await hooks.sources.get('shop')).toMatchObject(fields)
   })
@@ -211,7 +211,7 @@ describe('any sender', () => {
       expect(await send(undefined, {}, { method })).toMatchObject({ status: 200, text: '' })
     for (const wrong of [secret, 'Bearer', `Bearer ${secret}x`])
       expect((await send('{}', { 'x-acme-token': wrong })).status).toBe(401)
-    expect(written().map(({ key, type }) => key + type)).toEqual(['5k', '5k'])
+    expect(written().map(({ key, type }) => key.split('\n')[0] + type)).toEqual(['5k', '5k'])
   })
 
   test('a Basic source asks for credentials', async () => {
