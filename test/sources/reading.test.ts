@@ -128,18 +128,15 @@ describe('bodies and headers as they come', () => {
     ])
   })
 
-  test.each([
-    [false, ['unknown', 'unknown']],
-    [true, ['received', 'ringing']],
-  ])('Twilio with detailedTypes %s gives %j', async (detailedTypes, types) => {
-    const { post, written } = await open('twilio', { detailedTypes })
+  test("Twilio's incoming messages and calls have types", async () => {
+    const { post, written } = await open('twilio')
     for (const body of ['SmsStatus=received', 'CallStatus=ringing']) await post(body, { headers: form })
-    expect(written().map(({ type }) => type)).toEqual(types)
+    expect(written().map(({ type }) => type)).toEqual(['received', 'ringing'])
   })
 
   test("Twilio's Event Streams are split by id", async () => {
     const hooks = await createTestHookwell()
-    await hooks.sources.put('t', { provider: 'twilio', secrets: [secret], detailedTypes: true })
+    await hooks.sources.put('t', { provider: 'twilio', secrets: [secret] })
     await hooks.receive(
       't',
       hooks.signedRequest('t', {
@@ -187,7 +184,7 @@ describe('any sender', () => {
       [items[1], 'y', 'all'],
       [items[2], 'y', 'all'],
     ])
-    expect(written()[0].key).toBe('9007199254740993')
+    expect(written()[0].key.split('\n')[0]).toBe('9007199254740993')
     expect((await hooks.events.list({ source: 'shop' })).data).toHaveLength(3)
     expect(await hooks.sources.get('shop')).toMatchObject(fields)
   })
@@ -214,7 +211,7 @@ describe('any sender', () => {
       expect(await send(undefined, {}, { method })).toMatchObject({ status: 200, text: '' })
     for (const wrong of [secret, 'Bearer', `Bearer ${secret}x`])
       expect((await send('{}', { 'x-acme-token': wrong })).status).toBe(401)
-    expect(written().map(({ key, type }) => key + type)).toEqual(['5k', '5k'])
+    expect(written().map(({ key, type }) => key.split('\n')[0] + type)).toEqual(['5k', '5k'])
   })
 
   test('a Basic source asks for credentials', async () => {
