@@ -1,4 +1,4 @@
-import { inBackground } from '../background.js'
+import { ChangeFeed } from '../store/changes.js'
 import type { PostgresTransaction, SqliteTransaction, Store } from '../store/contract.js'
 import { render } from '../store/sql.js'
 import type { Clock } from '../values/clock.js'
@@ -22,37 +22,22 @@ export interface CachedType {
 export class CatalogueCache {
   #types = new Map<string, CachedType>()
   #version = -1
-  #readAt: number | undefined
-  /** Counts this process's own changes, so that a read that began before one does not count as fresh. */
-  #expiries = 0
-  #reading: Promise<void> | undefined
+  readonly changes: ChangeFeed
 
   constructor(
     private readonly store: Store,
-    private readonly clock: Clock,
-  ) {}
+    clock: Clock,
+  ) {
+    this.changes = new ChangeFeed(FRESH_MS, () => this.#catchUp(), clock)
+  }
 
   get types(): ReadonlyMap<string, CachedType> {
     return this.#types
   }
 
-  get isFresh(): boolean {
-    return this.#readAt !== undefined && Math.abs(this.clock.now() - this.#readAt) < FRESH_MS
-  }
-
   /** Call it after changing the catalogue, so that this process's next publish sees the change. */
   expire(): void {
-    this.#expiries++
-    this.#readAt = undefined
-    this.#reading = undefined
-  }
-
-  /** Publishes that arrive together share one read. */
-  refresh(): Promise<void> {
-    this.#reading ??= inBackground(() => this.#read()).finally(() => {
-      this.#reading = undefined
-    })
-    return this.#reading
+    this.changes.expire()
   }
 
   /** Reads on the caller's connection, because their pool may have no other. */
@@ -68,34 +53,30 @@ export class CatalogueCache {
     this.#beginRead()((this.store.readIn?.(tx, catalogueIfNewer(this.#version)) ?? []) as CatalogueRow[])
   }
 
-  async #read(): Promise<void> {
-    const accept = this.#beginRead()
+  async #catchUp(): Promise<void> {
     const known = this.#version
     // The version is read first, so the rows are never older than it says.
-    const version = (await this.store.readMeta(CATALOGUE_VERSION)) ?? '0'
-    const rows = Number(version) === known ? [] : await this.store.listEventTypes('', ALL_ROWS)
+    const version = Number((await this.store.readMeta(CATALOGUE_VERSION)) ?? 0)
+    if (version === known) return
+    const rows = await this.store.listEventTypes('', ALL_ROWS)
     // This read began after the copy was made, so an earlier version means that a backup was restored.
-    if (Number(version) < known) this.#version = -1
-    accept([
-      { version, name: null, schema: null },
-      ...rows.map(({ name, schema }) => ({ version, name, schema })),
-    ])
+    if (version < known || version > this.#version) this.#replace(version, rows)
   }
 
-  /** Returns the function that takes the read's rows. */
+  /** Returns the function that takes the rows of a read on a caller's connection. */
   #beginRead(): (rows: CatalogueRow[]) => void {
-    const [startedAt, expiries] = [this.clock.now(), this.#expiries]
+    const confirm = this.changes.beginRead()
     return (rows) => {
       const version = Number(rows[0]?.version)
       if (version > this.#version) this.#replace(version, rows)
-      // A long transaction can see an earlier version than the copy, which says nothing about the present.
-      if (version === this.#version && expiries === this.#expiries) this.#readAt = startedAt
-      // So can any after a restore. A read of our own tells which, and if it fails the next publish asks again.
-      if (version < this.#version) this.refresh().catch(() => {})
+      if (version === this.#version) confirm()
+      // An earlier version comes from a long transaction, which says nothing about the present, or from a restore.
+      // A read of our own tells which, and if it fails the next publish asks again.
+      if (version < this.#version) this.changes.refresh().catch(() => {})
     }
   }
 
-  #replace(version: number, rows: CatalogueRow[]): void {
+  #replace(version: number, rows: Omit<CatalogueRow, 'version'>[]): void {
     const types = new Map<string, CachedType>()
     for (const { name, schema } of rows) {
       if (name === null) continue

@@ -83,8 +83,8 @@ export function createEventChecker({ settings, catalogue, logger }: Context): Ev
 
   return {
     async check(events, tx) {
-      if (!catalogue.isFresh && events.some(needsCatalogue)) {
-        await (tx === undefined ? catalogue.refresh() : catalogue.refreshIn(tx))
+      if (!catalogue.changes.isFresh() && events.some(needsCatalogue)) {
+        await (tx === undefined ? catalogue.changes.refresh() : catalogue.refreshIn(tx))
       }
       for (const built of events) {
         if (needsCatalogue(built)) enforceCatalogue(built)
@@ -97,7 +97,7 @@ export function createEventChecker({ settings, catalogue, logger }: Context): Ev
 
     checkSync(built, tx) {
       if (needsCatalogue(built)) {
-        if (!catalogue.isFresh) catalogue.refreshSync(tx)
+        if (!catalogue.changes.isFresh()) catalogue.refreshSync(tx)
         return enforceCatalogue(built)
       }
       const result = validateDeclared(built)

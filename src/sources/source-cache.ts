@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import type { Context } from '../context.js'
 import { HookwellError } from '../errors.js'
+import { ChangeFeed } from '../store/changes.js'
 import { accountName, sourceName } from '../values/input.js'
 import { nameOf, type Owner, sourceOwner } from '../values/owner.js'
 import { batchLoader, type Loader } from './batch-loader.js'
@@ -47,12 +48,11 @@ export class SourceCache {
   readonly #loadAccount = batchLoader((paths) => this.#readAccounts(paths))
   /** For each source, the last account that was read ahead. Null while reading, and once all have been. */
   readonly #readAheadFrom = new Map<Owner, string | null>()
+  readonly #changes = new ChangeFeed(FRESH_MS, () => this.#catchUp())
   #generation = 0
   /** Counts calls of `forget`, so that a read which overlapped one is not trusted afterwards. */
   #forgettings = 0
   #version: number | undefined
-  #freshUntil = 0
-  #checking: Promise<void> | undefined
   #waiting = 0
 
   constructor(private readonly context: Context) {
@@ -99,7 +99,7 @@ export class SourceCache {
   }
 
   #isFresh(entry: Entry | undefined): entry is Entry {
-    return entry?.generation === this.#generation && performance.now() < this.#freshUntil
+    return entry?.generation === this.#generation && this.#changes.isFresh()
   }
 
   async #wait(find: () => Promise<Found>): Promise<Found> {
@@ -115,17 +115,12 @@ export class SourceCache {
   }
 
   async #load(known: LRUCache<string, Entry>, key: string, load: Loader<Entry>) {
-    if (performance.now() >= this.#freshUntil) {
-      this.#checking ??= this.#checkForChanges().finally(() => {
-        this.#checking = undefined
-      })
-      await this.#checking
-    }
+    if (!this.#changes.isFresh()) await this.#changes.refresh()
     const entry = known.get(key)
     return entry?.generation === this.#generation ? entry : load(key)
   }
 
-  async #checkForChanges(): Promise<void> {
+  async #catchUp(): Promise<void> {
     const { version, accounts } = changesSince(
       this.#version,
       await this.context.store.readMeta(SOURCE_CHANGES),
@@ -133,7 +128,6 @@ export class SourceCache {
     if (accounts === 'everything') this.forget()
     else for (const path of accounts) this.forget(path)
     this.#version = version
-    this.#freshUntil = performance.now() + FRESH_MS
   }
 
   /** Call it before a read, and call its result afterwards for the generation that the rows belong to. */

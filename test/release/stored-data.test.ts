@@ -182,6 +182,25 @@ onEachDatabase('what format 2 left in the wrong place', (kind) => {
     expect((await createAuthenticator(engine.context)(`Bearer ${token}`)).actor.owner).toBe('tenant:failed')
   })
 
+  test.each([true, false])('a source with detailedTypes %s receives, and can be edited', async (value) => {
+    const description = 'a,"detailedTypes":true'
+    const settings = JSON.stringify({ provider: 'twilio', description, detailedTypes: value, dedupe: true })
+    const { hooks } = await openReleased(kind, '0.2.0', [
+      `update hookwell.sources set settings = '${settings}', in_code = 0 where owner = 'source:handled'`,
+    ])
+    const request = { url: 'https://hooks.example/in/handled', body: 'CallStatus=ringing' }
+    const headers = {
+      ...sign({ provider: 'twilio', secret: SECRETS.source, ...request }),
+      'content-type': 'application/x-www-form-urlencoded',
+    }
+    await hooks.receive('handled', { method: 'POST', headers, ...request })
+    expect((await hooks.events.list({ source: 'handled', type: 'ringing' })).data).toHaveLength(1)
+    expect(await hooks.sources.update('handled', { dedupe: false })).toMatchObject({
+      description,
+      dedupe: false,
+    })
+  })
+
   test("a system event's copy of a response goes with its event", async () => {
     const { hooks } = await openReleased(kind, '0.2.0')
     const quotes = async () => {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import type { Context } from '../../context.js'
+import { ChangeFeed } from '../../store/changes.js'
 import type { Owner } from '../../values/owner.js'
 
 /** How long a process trusts its cached names after it began to read their version. */
@@ -19,10 +20,9 @@ const emptyCache = () => new LRUCache<string, Owner>({ maxSize: 100_000, sizeCal
 export class ApplicationNames {
   #owners = emptyCache()
   #version: string | undefined
-  /** When this process first saw `#version`. Like `#trustedUntil`, it is by the monotonic clock. */
+  /** When this process first saw `#version`, by the monotonic clock. */
   #firstSeenAt = 0
-  #trustedUntil = 0
-  #renewal: Promise<void> | undefined
+  readonly #changes = new ChangeFeed(LEASE_MS, () => this.#catchUp())
 
   constructor(private readonly context: Pick<Context, 'store' | 'signals'>) {
     // A tenant that this process erases through any API is forgotten at once.
@@ -32,14 +32,13 @@ export class ApplicationNames {
   }
 
   async ownerOf(name: string): Promise<Owner | undefined> {
-    const left = this.#trustedUntil - performance.now()
     // Renewed early, so that a steady stream of messages never waits. A failure shows once the lease has ended.
-    if (left <= 0) await this.#renew()
-    else if (left < LEASE_MS / 2) this.#renew().catch(() => {})
+    if (!this.#changes.isFresh()) await this.#changes.refresh()
+    else if (!this.#changes.isFresh(LEASE_MS / 2)) this.#changes.refresh().catch(() => {})
 
     // If the version changes during the query, the answer goes into a cache that is no longer used.
     const owners = this.#owners
-    const cached = performance.now() < this.#trustedUntil ? owners.get(name) : undefined
+    const cached = this.#changes.isFresh() ? owners.get(name) : undefined
     if (cached) return cached
     const owner = (await this.context.store.applicationByName(name))?.owner
     if (owner) owners.set(name, owner)
@@ -48,29 +47,18 @@ export class ApplicationNames {
 
   /** Resolves once no process can be using names that are older than this call. It waits only after a change. */
   async settle(): Promise<void> {
-    // A read that is already under way may have begun before the caller's own commit.
-    await this.#renewal?.catch(() => {})
-    await this.#renew()
+    await this.#changes.refreshAnew()
     const wait = this.#firstSeenAt + LEASE_MS - performance.now()
     // An empty version means that no name has ever been given up.
     if (wait > 0 && this.#version !== '') await sleep(Math.ceil(wait) + 1)
   }
 
-  #renew(): Promise<void> {
-    this.#renewal ??= this.#readVersion().finally(() => {
-      this.#renewal = undefined
-    })
-    return this.#renewal
-  }
-
-  async #readVersion(): Promise<void> {
-    const askedAt = performance.now()
+  async #catchUp(): Promise<void> {
     const version = await this.context.store.applicationNamesVersion()
     if (version !== this.#version) {
       this.#owners = emptyCache()
       this.#version = version
       this.#firstSeenAt = performance.now()
     }
-    this.#trustedUntil = askedAt + LEASE_MS
   }
 }

@@ -20,7 +20,6 @@ export const settingsInWords = (source: Source) => ({
   Token: asJson(source.token),
   Audience: source.audience,
   'Endpoint id': source.endpointId,
-  'Detailed types': source.detailedTypes ? 'On' : null,
   'Id field': source.idField,
   'Type field': source.typeField,
   'Items field': source.itemsField === '' ? 'The body itself' : source.itemsField,

@@ -98,14 +98,6 @@ function AdvancedFields({ provider, source }: { provider: string; source?: Sourc
         hint="How long an identical request without an id is dropped, such as 1h. If empty, as long as the provider retries."
         defaultValue={typeof source?.dedupe === 'string' ? source.dedupe : ''}
       />
-      {provider === 'twilio' && (
-        <Choice
-          name="detailedTypes"
-          label="Detailed types"
-          hint="Gives types to incoming messages, calls and Event Streams."
-          defaultChecked={source?.detailedTypes}
-        />
-      )}
     </>
   )
 }
@@ -167,7 +159,6 @@ export function enteredFields(form: FormData, stored?: Source) {
     allowIps: formList(form, 'allowIps'),
     dedupe: form.has('dedupe') && (formText(form, 'dedupeFor') ?? true),
     accounts: form.has('accounts'),
-    detailedTypes: form.has('detailedTypes'),
     verifyToken: leavesMeta ? null : formText(form, 'verifyToken'),
     signature: provider === 'hmac' ? enteredSignature(form, stored?.signature) : null,
     token: enteredToken(form),

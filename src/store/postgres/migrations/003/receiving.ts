@@ -5,6 +5,11 @@ alter table hookwell.accounts add column provider text not null default '';
 update hookwell.accounts set provider = coalesce(substring(sources.settings from '"provider":"([a-z]+)"'), '')
 from hookwell.sources where sources.owner = accounts.owner;
 
+-- Twilio's detailed types are not a setting in this format, and a source with the field
+-- could not be edited.
+update hookwell.sources
+set settings = replace(replace(settings, ',"detailedTypes":true', ''), ',"detailedTypes":false', '');
+
 -- account is empty for the source's own URL.
 create table hookwell.verification_tokens (
   owner text collate "C" not null,

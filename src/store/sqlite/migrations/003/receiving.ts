@@ -4,6 +4,11 @@ alter table hookwell_accounts add column provider text not null default '';
 update hookwell_accounts set provider = coalesce(
   (select settings ->> 'provider' from hookwell_sources where owner = hookwell_accounts.owner), '');
 
+-- Twilio's detailed types are not a setting in this format, and a source with the field
+-- could not be edited.
+update hookwell_sources
+set settings = replace(replace(settings, ',"detailedTypes":true', ''), ',"detailedTypes":false', '');
+
 -- account is empty for the source's own URL.
 create table hookwell_verification_tokens (
   owner text not null,
