@@ -7,8 +7,8 @@ import { handlerOperations } from './destinations/handler/sql.js'
 import { pullOperations } from './destinations/pull/sql.js'
 import { endpointOperations } from './endpoints/sql/index.js'
 import { eventOperations } from './events/sql/index.js'
+import { jobOperations } from './jobs/sql.js'
 import { batchOperations } from './queue/disciplines/batch/sql.js'
-import { reorderingOperations } from './queue/disciplines/reordering.js'
 import { subjectOperations } from './queue/disciplines/subject/sql.js'
 import { queueOperations } from './queue/sql/index.js'
 import { retentionOperations } from './retention/sql/index.js'
@@ -28,10 +28,10 @@ export const OPERATIONS = [
   endpointOperations,
   eventOperations,
   handlerOperations,
+  jobOperations,
   metaOperations,
   pullOperations,
   queueOperations,
-  reorderingOperations,
   retentionOperations,
   sourceOperations,
   statsOperations,

@@ -1,6 +1,8 @@
 import type { z } from 'zod'
 import type { Context } from '../context.js'
 import { invalidInput } from '../errors.js'
+import { finishJob, runJob } from '../jobs/run.js'
+import { applyNewOrder } from '../queue/disciplines/reorder.js'
 import type { Change } from '../store/command.js'
 import { diffFields } from '../values/changes.js'
 import { isoTime } from '../values/duration.js'
@@ -12,12 +14,9 @@ import { disableInput, type Endpoint, enableInput, replayInput } from './schemas
 import type { EndpointRow } from './sql/rows.js'
 import { findEndpoint } from './stored-endpoint.js'
 
-/** Stops deleted endpoints and fails what they had left. Maintenance finishes this after a crash. */
-export async function retireEndpoints({ store, signals }: Context, endpoints: number[]): Promise<void> {
-  for (const endpoint of endpoints) {
-    signals.emit('changed', endpoint)
-    while ((await store.failUnsent(endpoint, { reason: 'endpoint_deleted' })).more);
-  }
+/** Stops deleted endpoints and fails what they had left, for a command that has not begun that job itself. */
+export async function retireEndpoints(context: Context, endpoints: number[]): Promise<void> {
+  await runJob(context, { kind: 'retire', endpoints })
 }
 
 /** A replay's range as the store takes it, and its entry for the audit log. */
@@ -37,7 +36,6 @@ export function planReplay({ clock }: Context, row: EndpointRow, input: unknown)
 
 export function createEndpointLife(context: Context) {
   const { store, signals, actor } = context
-  const current = async (id: string) => describeEndpoint(context, await findEndpoint(context, id))
 
   return {
     /** Nothing is sent until it is enabled again. Its deliveries are held meanwhile. */
@@ -47,26 +45,25 @@ export function createEndpointLife(context: Context) {
       await store.disableEndpoint(actor, row, parseInput(disableInput, input).locked)
       signals.emit('changed', row.seq)
       signals.emit('poll')
-      return current(id)
+      return describeEndpoint(context, await findEndpoint(context, id))
     },
 
     /** Sends what was held and what failed in the streak, unless `replay` is false. */
     async enable(id: string, input: z.input<typeof enableInput> = {}): Promise<Endpoint> {
       const row = await findEndpoint(context, id)
-      const accepted = await store.acceptEnabling(actor, row, parseInput(enableInput, input).replay)
-      for (let step = accepted?.first; accepted && step; )
-        step = await store.enablingStep(row.seq, step, accepted.askedAt)
-      while (await store.reorderStep(row.seq));
+      const job = await store.acceptEnabling(actor, row, parseInput(enableInput, input).replay)
+      if (job) await finishJob(context, job)
+      const enabled = await findEndpoint(context, id)
+      await applyNewOrder(context, enabled)
       signals.emit('changed', row.seq)
       signals.emit('work', [row.seq])
-      return current(id)
+      return describeEndpoint(context, enabled)
     },
 
     /** Its unfinished deliveries fail, and its history stays. */
     async delete(id: string): Promise<void> {
       const row = await findEndpoint(context, id)
-      await store.deleteEndpoint(actor, row)
-      await retireEndpoints(context, [row.seq])
+      await finishJob(context, await store.deleteEndpoint(actor, row))
     },
 
     /**
@@ -77,13 +74,12 @@ export function createEndpointLife(context: Context) {
      */
     async replay(id: string, input: z.input<typeof replayInput>): Promise<{ queued: number }> {
       const { range, dryRun, change } = planReplay(context, await findEndpoint(context, id), input)
-      if (!dryRun) await store.noteAction(actor, change)
+      if (!dryRun) return { queued: await runJob(context, { kind: 'replay', ...range }, change) }
       let queued = 0
       for (let after: string | undefined = range.after; after !== undefined; ) {
         const step = await store.replayRange({ ...range, after, dryRun })
         queued += step.queued
         after = step.after
-        if (step.queued > 0 && !dryRun) signals.emit('work', [range.endpoint])
       }
       return { queued }
     },

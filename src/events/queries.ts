@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer'
 import type { z } from 'zod'
 import { type Context, ownerInScope } from '../context.js'
-import { notFound } from '../errors.js'
+import { HookwellError, notFound } from '../errors.js'
+import { finishJob } from '../jobs/run.js'
 import { mayReach } from '../store/command.js'
-import { finishDeleting } from '../store/deletion-steps.js'
 import { metadataOf } from '../store/records.js'
 import { isoTime, isoTimeOrNull } from '../values/duration.js'
 import { readId, timeOfId } from '../values/ids.js'
@@ -72,8 +72,14 @@ export function createEventQueries(context: Context) {
     async delete(id: string, options: z.input<typeof forceOption> = {}): Promise<void> {
       const { force } = parseInput(forceOption, options)
       const event = await findEvent(context, id)
-      const left = await store.deleteEvent(context.actor, { id: event.id, owner: event.owner }, force)
-      await finishDeleting(() => store.purgeEvents([event.id], { force }), left)
+      const job = await store.eraseEvent(context.actor, { id: event.id, owner: event.owner }, force)
+      if (job) await finishJob(context, job)
+      // A redelivery that came between two steps has kept it.
+      if (job && !force && (await store.eventById(event.id)))
+        throw new HookwellError(
+          'unfinished_work',
+          'This event has unfinished deliveries. Use force to drop them.',
+        )
       context.signals.emit('poll')
     },
   }

@@ -1,14 +1,14 @@
 import type { Context } from '../context.js'
-import type { TaskInput, TaskRow } from '../deliveries/sql/bulk.js'
-import { taskStatus } from '../deliveries/sql/bulk.js'
 import { notFound } from '../errors.js'
 import type { Actor, Change } from '../store/command.js'
 import { mayReach } from '../store/command.js'
 import { isoTime, isoTimeOrNull } from '../values/duration.js'
 import { readId, timeOfId } from '../values/ids.js'
+import type { JobInput } from './job.js'
 import type { Task } from './schemas.js'
+import { type JobRow, taskStatus } from './sql.js'
 
-const describeTask = (row: TaskRow, actor: Actor): Task => ({
+const describeTask = (row: JobRow, actor: Actor): Task => ({
   id: row.id,
   status: taskStatus(row),
   done: row.done,
@@ -18,10 +18,10 @@ const describeTask = (row: TaskRow, actor: Actor): Task => ({
   finishedAt: isoTimeOrNull(row.finishedAt),
 })
 
-/** Stores a task for the workers. `change` is its entry in the audit log. */
+/** Stores a job for the workers, and gives its id to the caller. `change` is its entry in the audit log. */
 export async function startTask(
   { store, actor, signals }: Context,
-  input: TaskInput,
+  input: JobInput,
   change: Omit<Change, 'target'> & { target?: string },
 ): Promise<Task> {
   const task = describeTask(await store.createTask(actor, input, change), actor)

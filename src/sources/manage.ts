@@ -1,8 +1,8 @@
 import type { z } from 'zod'
 import type { Context } from '../context.js'
-import { retireEndpoints } from '../endpoints/life.js'
 import { HookwellError, invalidInput, notFound } from '../errors.js'
 import { forceOption } from '../events/schemas.js'
+import { finishJob } from '../jobs/run.js'
 import { parseProviderName } from '../signatures/providers/index.js'
 import { formatDuration, isoTime } from '../values/duration.js'
 import { pageFilter, parseInput, sourceName } from '../values/input.js'
@@ -172,10 +172,9 @@ export function createSourceManagement(context: Context, sources: SourceCache) {
     async delete(text: string, options: z.input<typeof forceOption> = {}): Promise<void> {
       const name = parseChangeable(text)
       const owner = sourceOwner(name)
-      const endpoints = await store.deleteSource(context.actor, owner, parseInput(forceOption, options).force)
+      const job = await store.deleteSource(context.actor, owner, parseInput(forceOption, options).force)
       sources.forget()
-      await retireEndpoints(context, endpoints)
-      while (await store.clearDeletedSource(owner));
+      await finishJob(context, job)
     },
   }
 }

@@ -1,5 +1,6 @@
 import type { Context } from '../context.js'
 import { invalidInput } from '../errors.js'
+import { runJob } from '../jobs/run.js'
 import { parseProviderName } from '../signatures/providers/index.js'
 import { diffFields, hasChanges } from '../values/changes.js'
 import { parseInput, sourceName } from '../values/input.js'
@@ -44,11 +45,12 @@ type Stored = SourceContent & { updatedAt: number; inCode: boolean }
 
 /** Reads, changes and writes a source, again if someone else changed it in between. No change writes nothing. */
 export async function saveSource(
-  { store, keyring, actor }: Context,
+  context: Context,
   name: string,
   change: (stored: Stored | undefined) => SourceContent,
   { inCode = false } = {},
 ): Promise<SourceRow> {
+  const { store, keyring, actor } = context
   const owner = sourceOwner(name)
   for (;;) {
     const row = await store.sourceByOwner(owner)
@@ -73,8 +75,8 @@ export async function saveSource(
       ...diffFields({ inCode: before?.inCode ?? false }, { inCode }),
     }
     if (row && !hasChanges(changes)) return row
-    // A deletion that was interrupted may have left accounts, which a new source must not inherit.
-    if (!row) while (await store.clearDeletedSource(owner));
+    // A deletion that has not finished may have left accounts, which a new source must not inherit.
+    if (!row) await runJob(context, { kind: 'clearSource', owner, endpoints: [] })
     const content = {
       owner,
       settings: JSON.stringify(settings),

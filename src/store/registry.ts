@@ -18,6 +18,8 @@ export interface OperationSet {
   report?: Group
   /** The names of those above that erase. SQLite overwrites what they delete, which would slow the others. */
   erasing?: string[]
+  /** For those that erase only with some arguments. */
+  erasingWhen?: Record<string, (...args: never[]) => boolean>
 }
 
 const KINDS = ['commands', 'write', 'lookup', 'report'] as const
@@ -43,7 +45,7 @@ export type SharedOperations = {
 interface ListedOperation {
   name: string
   kind: TransactionKind
-  erases: boolean
+  erases(args: unknown[]): boolean
   start(...args: unknown[]): Operation<unknown>
 }
 
@@ -52,7 +54,8 @@ export const operationList: ListedOperation[] = OPERATIONS.flatMap((set: Operati
     Object.entries(set[kind] ?? {}).map(([name, operation]) => ({
       name,
       kind: kind === 'commands' ? 'write' : kind,
-      erases: set.erasing?.includes(name) ?? false,
+      erases: (args: unknown[]) =>
+        set.erasingWhen?.[name]?.(...(args as never[])) ?? set.erasing?.includes(name) ?? false,
       start:
         kind === 'commands'
           ? (actor: unknown, ...args: unknown[]) =>

@@ -2,8 +2,8 @@ import type { z } from 'zod'
 import { type Context, tenantNamed } from '../context.js'
 import { reservedHeaders } from '../destinations/url/connection.js'
 import { notFound } from '../errors.js'
+import { finishJob } from '../jobs/run.js'
 import { generateSecret } from '../signatures/signer.js'
-import { finishDeleting } from '../store/deletion-steps.js'
 import { isoTime } from '../values/duration.js'
 import { pageFilter, parseInput, tenantName } from '../values/input.js'
 import { nameOf, tenantOwner } from '../values/owner.js'
@@ -75,22 +75,14 @@ export function createTenants(context: Context) {
       return toPage(rows.map(describeTenant), limit, cursorOf)
     },
 
-    /** Erases everything of the tenant's, and ends its keys and portal tokens. If it is cut short, call it again. */
+    /** Erases everything of the tenant's, and ends its keys and portal tokens. If it is cut short, a worker finishes it. */
     async delete(tenant: string): Promise<void> {
       const owner = await ownerOf(tenant)
-      await store.closeTenant(actor, owner)
-      signals.emit('revoked')
-      for (
-        let closed = await store.closeEndpoints(owner);
-        closed.length > 0;
-        closed = await store.closeEndpoints(owner)
-      ) {
-        for (const endpoint of closed) signals.emit('changed', endpoint)
-      }
+      // Counts that are being written just now must land before the job deletes them.
       await context.stats.flush()
-      await finishDeleting(() => store.eraseEvents(owner))
-      await finishDeleting(() => store.eraseEndpoints(owner))
-      while (await store.eraseRecords(owner));
+      const job = await store.closeTenant(actor, owner)
+      signals.emit('revoked')
+      await finishJob(context, job)
     },
   }
 }

@@ -48,8 +48,8 @@ export function testStore(store: Store, log: PublishLog): Store {
     readIn: () => catalogue,
     putEventType: copyingCatalogue(store.putEventType),
     deleteEventType: copyingCatalogue(store.deleteEventType),
-    deleteEvent: freeingKeys(store.deleteEvent),
-    eraseRecords: freeingKeys(store.eraseRecords),
+    eraseEvent: freeingKeys(store.eraseEvent),
+    stepJob: (job, by) => (job.erases ? freeingKeys(store.stepJob) : store.stepJob)(job, by),
     close() {
       closed = true
       return store.close()

@@ -156,7 +156,7 @@ onEachDatabase('recovery in bulk', (kind) => {
     Object.assign(receiver, { answer: 200, requests: [] })
 
     const { id } = await first.hooks.deliveries.redeliverAll({ status: 'failed', enable: true })
-    await first.engine.context.store.runTaskStep(id)
+    await first.engine.context.store.stepJob({ id, erases: 0 }, 'worker')
     expect(await first.hooks.tasks.get(id)).toMatchObject({ status: 'running', done: 500 })
     await first.hooks.close()
     const reopen = () => openHarness(kind, { db: first.db, clock: first.clock })

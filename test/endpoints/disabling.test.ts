@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest'
-import { onEachDatabase } from '../support/databases.js'
+import { onEachDatabase, runSql } from '../support/databases.js'
 import { startReceiver } from '../support/receiver.js'
 import { openWithEndpoint } from '../support/sending.js'
 
@@ -142,17 +142,19 @@ onEachDatabase('disabling', (kind) => {
   })
 
   test('enabling without replay skips a deep backlog, and ends although events keep coming', async () => {
-    const { hooks, engine, endpoint, publish, publishMany } = await open(kind)
+    const { hooks, engine, db, endpoint, publish, publishMany } = await open(kind)
     await hooks.endpoints.disable(endpoint.id)
-    await publishMany(600)
+    for (const _ of [1, 2]) await publishMany(550)
     const { store } = engine.context
-    const { enablingStep } = store
-    const steps = vi.spyOn(store, 'enablingStep').mockImplementation(async (...args) => {
-      if (steps.mock.calls.length < 20 && args[1].phase === 'skip') await publish()
-      return enablingStep(...args)
+    const { stepJob } = store
+    const steps = vi.spyOn(store, 'stepJob').mockImplementation(async (...args) => {
+      const isSkipping =
+        (await runSql(db, "select 1 from hookwell.tasks where progress like '%skip%'")).length > 0
+      if (steps.mock.calls.length < 20 && isSkipping) await publish()
+      return stepJob(...args)
     })
     await hooks.endpoints.enable(endpoint.id, { replay: false })
-    expect(await hooks.stats()).toMatchObject({ backlog: 0, held: 0, deadLetters: 602 })
+    expect(await hooks.stats()).toMatchObject({ backlog: 0, held: 0, deadLetters: 1102 })
   })
 
   test('system raises delivery.failed and endpoint.disabled, with the last error', async () => {

@@ -10,9 +10,9 @@ onEachDatabase('the last command stands', (kind) => {
       const { store } = engine.context
       await hooks.endpoints.disable(endpoint.id)
       await publishMany(10)
-      const { enablingStep } = store
-      vi.spyOn(store, 'enablingStep').mockImplementationOnce(async (...args) => {
-        const next = await enablingStep(...args)
+      const { stepJob } = store
+      vi.spyOn(store, 'stepJob').mockImplementationOnce(async (...args) => {
+        const next = await stepJob(...args)
         await hooks.endpoints.disable(endpoint.id, { locked })
         return next
       })

@@ -57,17 +57,6 @@ onEachDatabase('deleting', (kind) => {
     expect(await send({ data: 200, key: 'k' })).not.toBe(finished)
   })
 
-  test('a later step of deleting an event keeps a redelivery that came in between', async () => {
-    const { hooks, engine, receiver, send, drain } = await openWithEndpoint(kind, { answer: 400 })
-    const id = await send()
-    await hooks.events.redeliver(id)
-    await expect(engine.context.store.purgeEvents([id], { force: false })).rejects.toMatchObject({
-      code: 'unfinished_work',
-    })
-    await drain()
-    expect(receiver.requests).toHaveLength(2)
-  })
-
   test('erasing a tenant leaves nothing of it, and all of the others', async () => {
     const { hooks, db, receiver, addEndpoint, publishMany, send, fateOf } = await openWithEndpoint(kind, {
       answer: { status: 410, body: 'acme has closed' },
@@ -97,17 +86,21 @@ onEachDatabase('deleting', (kind) => {
     expect(await fateOf(await send())).toBe('succeeded')
   })
 
-  test('erasing a tenant ends although its events keep coming', async () => {
-    const { hooks, engine, publish } = await openWithEndpoint(kind)
+  test('erasing a tenant ends although its events keep coming, and leaves those that came later', async () => {
+    const { hooks, engine, clock, publish } = await openWithEndpoint(kind)
+    const began = clock.now()
     const { store } = engine.context
-    const { eraseEvents } = store
-    const steps = vi.spyOn(store, 'eraseEvents').mockImplementation(async (owner) => {
+    const { stepJob } = store
+    const steps = vi.spyOn(store, 'stepJob').mockImplementation(async (...args) => {
       if (steps.mock.calls.length < 20) await publish()
-      return eraseEvents(owner)
+      clock.advance(1)
+      return stepJob(...args)
     })
     await hooks.tenants.delete('acme')
-    expect(steps).toHaveBeenCalledTimes(1)
-    expect((await hooks.events.list({ tenant: 'acme' })).data).toEqual([])
+    // One step each for its events, its endpoints and its records.
+    expect(steps).toHaveBeenCalledTimes(3)
+    const left = (await hooks.events.list({ tenant: 'acme' })).data
+    expect(left.map(({ createdAt }) => Date.parse(createdAt) - began)).toEqual([2, 1])
   })
 
   test('an attempt that ends after its tenant was erased brings nothing back', async () => {

@@ -8,7 +8,6 @@ const BREAK_QUEUE = {
   postgres: `create function broken() returns trigger language plpgsql as $$ begin raise 'no more rows'; end $$;
     create trigger broken before insert on hookwell.queue for each row execute function broken()`,
 }
-const MEND_QUEUE = { sqlite: 'drop trigger broken', postgres: 'drop trigger broken on hookwell.queue' }
 
 onEachDatabase('a task whose step fails', (kind) => {
   async function open() {
@@ -32,13 +31,6 @@ onEachDatabase('a task whose step fails', (kind) => {
     const shown = (await api('GET', `/v1/tasks/${id}`, undefined, { key: token })).body
     expect(shown).toMatchObject({ status: 'failed', error: 'A step failed. The sender can see why.' })
     expect((await api('GET', `/api/v1/background-task/${id}`)).body.status).toBe('failed')
-  })
-
-  test('finishes if the fault clears in time', async () => {
-    const { db, task, advance } = await open()
-    await runSql(db, MEND_QUEUE[kind])
-    await advance('1s')
-    expect(await task()).toMatchObject({ status: 'finished', done: 1, error: null })
   })
 })
 

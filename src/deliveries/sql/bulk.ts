@@ -1,35 +1,15 @@
 import { type EnablingStep, enablingStep, RESET_SCHEDULES } from '../../endpoints/sql/life.js'
 import { type EndpointRow, lockEndpoints } from '../../endpoints/sql/rows.js'
-import { HookwellError } from '../../errors.js'
 import { storedWithin } from '../../events/sql/queries.js'
+import { goOnFrom, type JobKind, type Step } from '../../jobs/job.js'
 import { ANY_STATE, amongDeliveries, type QueueRow, SCHEDULED, STEP_ROWS } from '../../queue/sql/rows.js'
-import { mayStep } from '../../queue/sql/survey.js'
-import { type Actor, type Change, type Done, done, writeAuditEntries } from '../../store/command.js'
-import {
-  anyRow,
-  column,
-  currentTime,
-  execute,
-  firstRow,
-  lockName,
-  type Operation,
-  rows,
-} from '../../store/operation.js'
-import { allOf, among, literal, locking, type Sql, sql } from '../../store/sql.js'
+import { type Actor, writeAuditEntries } from '../../store/command.js'
+import { column, currentTime, execute, firstRow, type Operation, rows } from '../../store/operation.js'
+import { allOf, among, literal, type Sql, sql } from '../../store/sql.js'
 import { diffFields } from '../../values/changes.js'
-import { type DeliveryKey, newId, timeOfId } from '../../values/ids.js'
-import type { Owner } from '../../values/owner.js'
-import { storableText } from '../../values/text.js'
+import { type DeliveryKey, timeOfId } from '../../values/ids.js'
 import { type DeliverySelection, eventConditions, failureConditions, ofEndpoint, ofEvent } from './queries.js'
 import { hasten, type ReplayStep, replayRange, requeue } from './redelivery.js'
-
-// A task is bulk work that goes on in steps. Each step saves its progress in the transaction that does its
-// work, so any worker can take the next one, and after a crash nothing is done twice.
-
-const MAX_RUNNING_FOR_TENANT = 5
-const RETRY_WAITS_MS = [250, 500, 1000, 2000, 4000]
-/** For a fault that can clear by itself, such as a lock that is held: about ten minutes. */
-const TRIES_IN_AN_OUTAGE = 150
 
 export interface BulkInput extends DeliverySelection {
   kind: 'redeliver' | 'dismiss'
@@ -40,54 +20,27 @@ export interface BulkInput extends DeliverySelection {
   enable?: boolean | undefined
 }
 
-export type TaskInput = BulkInput | ({ kind: 'replay' } & Omit<ReplayStep, 'dryRun'>)
-
-type Progress =
+type Cursor =
   | { phase: 'deliveries'; after: DeliveryKey }
   | { phase: 'endpoints'; endpoint: number; step?: EnablingStep | undefined }
-  | { phase: 'replay'; after: string }
 
-export interface TaskRow {
-  id: string
-  owner: Owner | null
-  /** JSON: the `TaskInput`, and the `actor` who asked. */
-  input: string
-  progress: string | null
-  done: number
-  /** Why its latest step failed. Null again once a step succeeds. */
-  error: string | null
-  /** Steps that have failed in a row. */
-  failures: number
-  finishedAt: number | null
+function bulkStep(input: BulkInput, cursor: Cursor | undefined, id: string): Operation<Step<Cursor>> {
+  // These kinds only run as tasks, which are stored with the actor who asked.
+  if (cursor?.phase === 'endpoints')
+    return endpointsStep(input as BulkInput & { actor: Actor }, timeOfId(id), cursor)
+  return deliveriesStep(input, timeOfId(id), cursor?.after)
 }
 
-/** `change` is the task's one entry in the audit log. Its target is the task, unless it names another. */
-export function* createTask(
-  actor: Actor,
-  input: TaskInput,
-  change: Omit<Change, 'target'> & { target?: string },
-): Operation<Done<TaskRow>> {
-  const now = yield* currentTime()
-  const { owner } = change
-  if (actor.owner) {
-    yield* lockName(`tasks ${owner}`)
-    const running = sql`select 1 from hookwell.tasks where finished_at is null and owner = ${owner}`
-    if (yield* anyRow(sql`${running} limit 1 offset ${MAX_RUNNING_FOR_TENANT - 1}`)) {
-      throw new HookwellError(
-        'rate_limited',
-        `${MAX_RUNNING_FOR_TENANT} tasks are running already. Try again when one has finished.`,
-      )
-    }
-  }
-  const id = newId('task', now)
-  const stored = JSON.stringify({ ...input, actor: { kind: actor.kind, name: actor.name } })
-  const row = yield* firstRow<TaskRow>(sql`
-    insert into hookwell.tasks (id, owner, input, stepped_at) values (${id}, ${owner}, ${stored}, 0) returning *`)
-  return done(row as TaskRow, { target: id, ...change })
-}
+export const redelivering: JobKind<'redeliver', BulkInput, Cursor> = { name: 'redeliver', step: bulkStep }
+export const dismissing: JobKind<'dismiss', BulkInput, Cursor> = { name: 'dismiss', step: bulkStep }
 
-export function taskById(id: string): Operation<TaskRow | undefined> {
-  return firstRow<TaskRow>(sql`select * from hookwell.tasks where id = ${id}`)
+export const replaying: JobKind<'replay', Omit<ReplayStep, 'dryRun'>, { after: string }> = {
+  name: 'replay',
+  *step(input, cursor) {
+    const { queued, after } = yield* replayRange({ ...input, after: (cursor ?? input).after, dryRun: false })
+    const next = after === undefined ? undefined : { after }
+    return { ...goOnFrom(next), done: queued, endpoints: queued > 0 ? [input.endpoint] : [] }
+  },
 }
 
 const tableOf = ({ status }: BulkInput) => (status === 'failed' ? 'finished' : 'queue')
@@ -144,76 +97,12 @@ export function* countForTask(input: BulkInput): Operation<number> {
   )
 }
 
-interface Stepped {
-  progress: Progress | undefined
-  done: number
-  /** The endpoints that got work, or were enabled. */
-  endpoints: number[]
-}
-
-const runningTask = (id: string, now: number) =>
-  firstRow<TaskRow>(
-    sql`select * from hookwell.tasks where id = ${id} and ${mayStep(now)} ${locking('for update skip locked')}`,
-  )
-
-/** Takes one step of a task. Returns undefined if it has ended, or if another worker is at it. */
-export function* runTaskStep(id: string): Operation<{ endpoints: number[] } | undefined> {
-  const now = yield* currentTime()
-  const task = yield* runningTask(id, now)
-  if (!task) return undefined
-  const input: TaskInput & { actor: Actor } = JSON.parse(task.input)
-  const progress: Progress | null = JSON.parse(task.progress ?? 'null')
-
-  let step: Stepped
-  if (input.kind === 'replay')
-    step = yield* replayStep(input, progress?.phase === 'replay' ? progress.after : input.after)
-  else if (progress?.phase === 'endpoints') step = yield* endpointsStep(input, timeOfId(id), progress)
-  else
-    step = yield* deliveriesStep(
-      input,
-      timeOfId(task.id),
-      progress?.phase === 'deliveries' ? progress.after : undefined,
-    )
-
-  yield* execute(sql`
-    update hookwell.tasks set progress = ${JSON.stringify(step.progress ?? null)}, done = done + ${step.done},
-      error = null, failures = 0, stepped_at = ${now}, finished_at = ${step.progress ? null : now}
-    where id = ${task.id}`)
-  return { endpoints: step.endpoints }
-}
-
-/** Shows why a step failed. The task waits before it tries again, and fails for good when the waits run out. */
-export function* noteTaskFailure(id: string, error: string, mayPass: boolean): Operation<void> {
-  const now = yield* currentTime()
-  const task = yield* runningTask(id, now)
-  if (!task) return
-  const waitMs =
-    RETRY_WAITS_MS[task.failures] ??
-    (mayPass && task.failures < TRIES_IN_AN_OUTAGE ? RETRY_WAITS_MS.at(-1) : undefined)
-  yield* execute(sql`
-    update hookwell.tasks set error = ${storableText(error, 1000)}, failures = failures + 1,
-      stepped_at = ${now + (waitMs ?? 0)}, finished_at = ${waitMs === undefined ? now : null}
-    where id = ${id}`)
-}
-
-export const taskStatus = ({ finishedAt, error }: TaskRow) =>
-  finishedAt === null ? 'running' : error === null ? 'finished' : 'failed'
-
-function* replayStep(input: Omit<ReplayStep, 'dryRun'>, from: string): Operation<Stepped> {
-  const { queued, after } = yield* replayRange({ ...input, after: from, dryRun: false })
-  return {
-    progress: after === undefined ? undefined : { phase: 'replay', after },
-    done: queued,
-    endpoints: [input.endpoint],
-  }
-}
-
 /** Oldest event first, so that an ordered endpoint gets its failures back in order. */
 function* deliveriesStep(
   input: BulkInput,
   createdAt: number,
   after: DeliveryKey | undefined,
-): Operation<Stepped> {
+): Operation<Step<Cursor>> {
   const table = tableOf(input)
   const from = sql`hookwell.${literal(table)} as d`
   const rest =
@@ -247,9 +136,9 @@ function* deliveriesStep(
   }
 
   const last = window[STEP_ROWS - 1]
-  const afterwards: Progress | undefined = input.enable ? { phase: 'endpoints', endpoint: 0 } : undefined
+  const afterwards: Cursor | undefined = input.enable ? { phase: 'endpoints', endpoint: 0 } : undefined
   return {
-    progress: last ? { phase: 'deliveries', after: last } : afterwards,
+    ...goOnFrom<Cursor>(last ? { phase: 'deliveries', after: last } : afterwards),
     done: affected,
     endpoints: input.kind === 'dismiss' ? [] : [...endpoints.keys()],
   }
@@ -262,9 +151,9 @@ function* deliveriesStep(
 function* endpointsStep(
   input: BulkInput & { actor: Actor },
   createdAt: number,
-  progress: Extract<Progress, { phase: 'endpoints' }>,
-): Operation<Stepped> {
-  let { endpoint, step } = progress
+  cursor: Extract<Cursor, { phase: 'endpoints' }>,
+): Operation<Step<Cursor>> {
+  let { endpoint, step } = cursor
   if (!step) {
     const holdsOne = allOf(sql`${ANY_STATE} and endpoint = disabled.seq`, eventConditions(input))
     const next = yield* firstRow<EndpointRow>(sql`
@@ -279,7 +168,7 @@ function* endpointsStep(
         input.keys && sql`seq ${among(input.keys.map((key) => key.endpoint))}`,
       )} and (select 1 from hookwell.queue as d where ${holdsOne} limit 1) is not null
       order by seq limit 1`)
-    if (!next) return { progress: undefined, done: 0, endpoints: [] }
+    if (!next) return { left: 'none' }
     const changes = diffFields({ disabledReason: next.disabledReason }, {})
     yield* writeAuditEntries(input.actor, [
       { action: 'endpoint.enabled', target: next.id, owner: next.owner, changes },
@@ -291,5 +180,5 @@ function* endpointsStep(
     )
   }
   step = yield* enablingStep(endpoint, step, createdAt - 1)
-  return { progress: { phase: 'endpoints', endpoint, step }, done: 0, endpoints: step ? [] : [endpoint] }
+  return { left: 'more', cursor: { phase: 'endpoints', endpoint, step }, endpoints: step ? [] : [endpoint] }
 }

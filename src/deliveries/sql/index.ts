@@ -1,10 +1,10 @@
-import { countForTask, createTask, noteTaskFailure, runTaskStep, taskById } from './bulk.js'
+import { countForTask } from './bulk.js'
 import { deliveryByKey, listDeliveries } from './queries.js'
 import { failedDeliveriesOf, redeliver, replayRange } from './redelivery.js'
 
 export const deliveryOperations = {
-  commands: { redeliver, createTask },
-  write: { replayRange, runTaskStep, noteTaskFailure },
-  lookup: { deliveryByKey, failedDeliveriesOf, taskById },
+  commands: { redeliver },
+  write: { replayRange },
+  lookup: { deliveryByKey, failedDeliveriesOf },
   report: { listDeliveries, countForTask },
 }

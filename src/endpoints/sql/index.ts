@@ -3,14 +3,13 @@ import {
   acceptEnabling,
   deleteEndpoint,
   disableEndpoint,
-  enablingStep,
   failUnsent,
   stoppedEndpointsWithWork,
 } from './life.js'
 
 export const endpointOperations = {
   commands: { createEndpoints, updateEndpoint, disableEndpoint, acceptEnabling, deleteEndpoint },
-  write: { enablingStep, failUnsent },
+  write: { failUnsent },
   lookup: { endpointById, endpointsBySeq },
   report: { listEndpoints, stoppedEndpointsWithWork },
 }

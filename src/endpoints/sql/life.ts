@@ -1,5 +1,6 @@
 import { requeue } from '../../deliveries/sql/redelivery.js'
 import { deliveryFailed, endpointDisabled, raise } from '../../events/sql/system-events.js'
+import { beginJob, goOnFrom, type JobKind, type Progress } from '../../jobs/job.js'
 import { followersOf, withinOneStep } from '../../queue/disciplines/batch/members.js'
 import {
   amongDeliveries,
@@ -57,10 +58,9 @@ export function* disableEndpoint(
 }
 
 /**
- * Enabling goes in steps while the endpoint is still disabled, so that nothing overtakes, and so that after
- * a crash it can simply be done again. It either puts back what failed in the streak (`replay`), fails what
- * was held (`skip`), or does neither. Then what is left gets a fresh schedule, one state
- * after another.
+ * Enabling goes in steps while the endpoint is still disabled, so that nothing overtakes. It either puts back what
+ * failed in the streak (`replay`), fails what was held (`skip`), or does neither. Then what is left gets a fresh
+ * schedule, one state after another.
  */
 export type EnablingStep =
   { phase: 'replay'; after: string } | { phase: 'skip' } | { phase: 'reset'; state: number; after: number }
@@ -76,12 +76,25 @@ const STATES_TO_RESET: number[] = [
 
 export const RESET_SCHEDULES: EnablingStep = { phase: 'reset', state: QueueState.waiting, after: 0 }
 
-/** Returns the command's time and first step, or undefined if the endpoint is not disabled. */
+export const enabling: JobKind<
+  'enable',
+  { endpoint: number; replay: boolean; askedAt: number },
+  EnablingStep
+> = {
+  name: 'enable',
+  *step({ endpoint, replay, askedAt }, cursor) {
+    const first: EnablingStep = replay ? { phase: 'replay', after: '' } : { phase: 'skip' }
+    const next = yield* enablingStep(endpoint, cursor ?? first, askedAt)
+    return { ...goOnFrom(next), endpoints: next ? [] : [endpoint] }
+  },
+}
+
+/** Returns undefined if the endpoint is not disabled. */
 export function* acceptEnabling(
   actor: Actor,
   endpoint: EndpointRef,
   replay: boolean,
-): Operation<Done<{ askedAt: number; first: EnablingStep } | undefined>> {
+): Operation<Done<Progress | undefined>> {
   const { seq, id, owner, disabledAt, disabledReason, commandedAt } = yield* lockEndpointFor(actor, endpoint)
   if (disabledAt === null) return done(undefined)
   const askedAt = nextUpdateTime(commandedAt, yield* currentTime())
@@ -89,8 +102,8 @@ export function* acceptEnabling(
     sql`update hookwell.endpoints set commanded_at = ${askedAt}, enabling = 1 where seq = ${seq}`,
   )
   const changes = diffFields({ disabledReason }, { replay })
-  const first: EnablingStep = replay ? { phase: 'replay', after: '' } : { phase: 'skip' }
-  return done({ askedAt, first }, { action: 'endpoint.enabled', target: id, owner, changes })
+  const job = yield* beginJob(enabling, { endpoint: seq, replay, askedAt })
+  return done(job, { action: 'endpoint.enabled', target: id, owner, changes })
 }
 
 /** Returns the next step, or undefined when it has ended or a command later than `askedAt` has overruled it. */
@@ -101,7 +114,8 @@ export function* enablingStep(
 ): Operation<EnablingStep | undefined> {
   const now = yield* currentTime()
   const endpoint = yield* lockEndpoint(seq)
-  if (!endpoint || endpoint.disabledAt === null || endpoint.commandedAt > askedAt) return undefined
+  if (endpoint?.deletedAt !== null || endpoint.disabledAt === null || endpoint.commandedAt > askedAt)
+    return undefined
   if (step.phase === 'skip')
     return (yield* failUnsent(seq, { reason: 'skipped' })).more ? step : RESET_SCHEDULES
   if (step.phase === 'replay') {
@@ -154,11 +168,28 @@ export function* markDeleted(endpoints: number[]): Operation<void> {
     where seq ${among(endpoints)} and deleted_at + 0 is null`)
 }
 
-export function* deleteEndpoint(actor: Actor, endpoint: EndpointRef): Operation<Done<void>> {
+/** Fails what deleted endpoints had left, one endpoint after another. The cursor is an index into them. */
+export const retiring: JobKind<'retire', { endpoints: number[] }, number> = {
+  name: 'retire',
+  *step({ endpoints }, cursor) {
+    const index = cursor ?? 0
+    const seq = endpoints[index]
+    const isFull = seq !== undefined && (yield* failUnsent(seq, { reason: 'endpoint_deleted' })).more
+    const next = isFull ? index : index + 1
+    return {
+      left: next < endpoints.length ? 'more' : 'none',
+      cursor: next,
+      stopped: cursor === undefined ? endpoints : [],
+    }
+  },
+}
+
+export function* deleteEndpoint(actor: Actor, endpoint: EndpointRef): Operation<Done<Progress>> {
   const { seq, id, owner } = yield* lockEndpointFor(actor, endpoint)
   yield* markDeleted([seq])
   yield* execute(sql`delete from hookwell.aliases where owner = ${owner} and target = ${id} and scope <> ''`)
-  return done(undefined, { action: 'endpoint.deleted', target: id, owner })
+  const job = yield* beginJob(retiring, { endpoints: [seq] })
+  return done(job, { action: 'endpoint.deleted', target: id, owner })
 }
 
 type GiveUp = { reason: 'skipped' | 'endpoint_deleted' } | { reason: 'held_expired'; heldForMs: number }

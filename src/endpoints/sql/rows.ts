@@ -54,7 +54,7 @@ export interface EndpointRow {
   /** The size to which its receiver has cut its batches, by refusing larger ones, and when a larger one is next tried. */
   batchBytes: number | null
   batchBytesUntil: number
-  /** Where `reorderStep` goes on. Nothing is claimed until it is null again. */
+  /** Set while its `reordering` job runs, to how far that has come. Nothing is claimed until it is null again. */
   reorderFrom: string | null
   /** When someone last asked to enable or disable it. It rises with each such command. */
   commandedAt: number

@@ -1,12 +1,12 @@
-import { deleteEvent, purgeEvents } from './deletion.js'
+import { eraseEvent } from './erasure.js'
 import { fanOutStep, lastDeferred } from './fan-out.js'
 import { eventById, eventsById, listEvents } from './queries.js'
-import { deleteUnusedCopyLists, eraseSomeResponses } from './response-copies.js'
+import { deleteUnusedCopyLists } from './response-copies.js'
 
 export const eventOperations = {
-  commands: { deleteEvent },
-  write: { fanOutStep, purgeEvents, deleteUnusedCopyLists, eraseSomeResponses },
+  commands: { eraseEvent },
+  write: { fanOutStep, deleteUnusedCopyLists },
   lookup: { lastDeferred, eventById, eventsById },
   report: { listEvents },
-  erasing: ['deleteEvent', 'purgeEvents', 'eraseSomeResponses'],
+  erasing: ['eraseEvent'],
 }

@@ -1,4 +1,5 @@
 import { lockEndpoint } from '../../endpoints/sql/rows.js'
+import { type JobKind, storeJob } from '../../jobs/job.js'
 import { anyRow, execute, type Operation } from '../../store/operation.js'
 import { among, sql } from '../../store/sql.js'
 import { LEASED } from '../sql/rows.js'
@@ -15,6 +16,7 @@ export function* requestReordering(endpoints: number[]): Operation<void> {
   yield* execute(
     sql`update hookwell.endpoints set reorder_from = '0 0', version = version + 1 where seq ${among(endpoints)}`,
   )
+  for (const endpoint of endpoints) yield* storeJob(reordering, { endpoint }, endpoint)
 }
 
 /**
@@ -24,22 +26,24 @@ export function* requestReordering(endpoints: number[]): Operation<void> {
 export const CAN_REORDER = sql`(reorder_from is not null and enabling = 0 and (ordered + order_by_subject = 0
   or (select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq limit 1) is null))`
 
-/** Takes one step. Returns false if there was none to take, or if it must wait for attempts to end. */
-export function* reorderStep(seq: number): Operation<boolean> {
-  const endpoint = yield* lockEndpoint(seq)
-  if (!endpoint?.reorderFrom) return false
-  if (!(yield* anyRow(sql`select 1 from hookwell.endpoints where seq = ${seq} and ${CAN_REORDER}`)))
-    return false
-  // A batch may have been formed around a delivery that now belongs between its members.
-  if ((endpoint.ordered || endpoint.orderBySubject) && (yield* dissolveSome(seq))) return true
-  if (!endpoint.orderBySubject && (yield* stopOrdering(seq))) return true
-  const next = endpoint.orderBySubject ? yield* keyBySubject(endpoint) : null
-  yield* execute(
-    sql`update hookwell.endpoints set reorder_from = ${next}, version = version + ${next ? 0 : 1} where seq = ${seq}`,
-  )
-  return true
-}
-
-export const reorderingOperations = {
-  write: { reorderStep },
+/**
+ * Its place is kept in `reorder_from`, and not in a cursor, because a new request must send it back to the start.
+ * That request holds the endpoint's lock, and would deadlock with a step if it waited for the job's.
+ */
+export const reordering: JobKind<'reorder', { endpoint: number }> = {
+  name: 'reorder',
+  *step({ endpoint: seq }) {
+    const endpoint = yield* lockEndpoint(seq)
+    if (!endpoint?.reorderFrom || endpoint.deletedAt !== null) return { left: 'none' }
+    if (!(yield* anyRow(sql`select 1 from hookwell.endpoints where seq = ${seq} and ${CAN_REORDER}`)))
+      return { left: 'blocked' }
+    // A batch may have been formed around a delivery that now belongs between its members.
+    if ((endpoint.ordered || endpoint.orderBySubject) && (yield* dissolveSome(seq))) return { left: 'more' }
+    if (!endpoint.orderBySubject && (yield* stopOrdering(seq))) return { left: 'more' }
+    const next = endpoint.orderBySubject ? yield* keyBySubject(endpoint) : null
+    yield* execute(
+      sql`update hookwell.endpoints set reorder_from = ${next}, version = version + ${next ? 0 : 1} where seq = ${seq}`,
+    )
+    return next ? { left: 'more' } : { left: 'none', endpoints: [seq] }
+  },
 }

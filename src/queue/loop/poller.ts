@@ -1,7 +1,6 @@
 import type { Context } from '../../context.js'
-import { messageOf } from '../../errors.js'
+import { stepAsWorker } from '../../jobs/run.js'
 import { StepRunner } from '../../jobs/step-runner.js'
-import { isContentFault } from '../../store/faults.js'
 import type { Survey } from '../sql/survey.js'
 
 /** Finds the work that no hint has announced, and makes ready whatever was waiting for its time or its turn. */
@@ -15,7 +14,7 @@ export class Poller {
     /** Called after each step, with the endpoints that it gave work to. */
     private readonly onWork: (endpoints: number[]) => void,
   ) {
-    // Two runners, so that a retry never waits behind a large fan-out or a task.
+    // Two runners, so that a retry never waits behind a large fan-out or a job.
     this.#due = new StepRunner(context.errors, 'make due deliveries ready')
     this.#bulk = new StepRunner(context.errors, 'go on with a fan-out or a task')
   }
@@ -43,25 +42,13 @@ export class Poller {
         readying(() => store.readyDueRetries()),
       )
     if (survey.scheduledDue) this.#due.add('scheduled', readying(store.readyDueScheduled))
-    for (const task of survey.tasks) {
-      this.#bulk.add(task, async () => {
-        const step = await store.runTaskStep(task).catch(async (error) => {
-          await store.noteTaskFailure(
-            task,
-            messageOf(error),
-            error?.code === 'unavailable' && !isContentFault(error),
-          )
-          throw error
-        })
-        if (step) this.onWork(step.endpoints)
-        return step !== undefined
+    for (const job of survey.jobs) {
+      this.#bulk.add(job.id, async () => {
+        const progress = await stepAsWorker(this.context, job)
+        if (progress) this.onWork(progress.endpoints ?? [])
+        return progress?.left === 'more'
       })
     }
-    for (const endpoint of survey.reordering)
-      this.#bulk.add(
-        `reorder ${endpoint}`,
-        readying(async () => ((await store.reorderStep(endpoint)) ? [endpoint] : [])),
-      )
     for (const owner of survey.ownersToFanOut) {
       this.#bulk.add(owner, async () => {
         const { endpoints, reached } = await store.fanOutStep(owner)

@@ -1,13 +1,13 @@
 import { isOpenToClaims } from '../../endpoints/sql/rows.js'
 import { ownersToFanOut } from '../../events/sql/fan-out.js'
+import { type JobRef, mayStep } from '../../jobs/job.js'
 import { column, currentTime, execute, firstRow, type Operation, rows } from '../../store/operation.js'
 import { firstRetryPosition, QueueState } from '../../store/queue-state.js'
 import { byDialect, literal, locking, type Sql, sql } from '../../store/sql.js'
 import { LIMITS_VERSION } from '../../tenants/sql/tenants.js'
-import { DAY, MINUTE } from '../../values/duration.js'
+import { DAY } from '../../values/duration.js'
 import type { DeliveryKey } from '../../values/ids.js'
 import type { Owner } from '../../values/owner.js'
-import { CAN_REORDER } from '../disciplines/reordering.js'
 import {
   amongDeliveries,
   LEASED,
@@ -35,10 +35,8 @@ export interface Survey {
   scheduledDue: boolean
   leasesExpired: boolean
   ownersToFanOut: Owner[]
-  /** Endpoints that `reorderStep` has something to do for. */
-  reordering: number[]
-  /** Some of the tasks that may take a step. */
-  tasks: string[]
+  /** Some of the jobs that may take a step, those that have waited longest first. */
+  jobs: JobRef[]
   limitsVersion: string | null
 }
 
@@ -62,10 +60,6 @@ const dueIn = (state: Sql, now: number) => sql`hookwell.queue where state + 0 = 
 export const ownRetriesDue = (endpoint: Sql, now: number) =>
   sql`hookwell.queue where state = ${WAITING} and endpoint = ${endpoint} and due_at + 0 <= ${now}`
 
-/** A condition on a task's row: it is running, and is not waiting after a failed step. */
-export const mayStep = (now: number) =>
-  sql`finished_at is null and (failures = 0 or stepped_at not between ${now + 1} and ${now + MINUTE})`
-
 /** The poll that guarantees progress. It writes nothing. */
 export function* surveyQueue(cursor: number): Operation<Survey> {
   const now = yield* currentTime()
@@ -84,8 +78,7 @@ export function* surveyQueue(cursor: number): Operation<Survey> {
     (select due_at from ${dueIn(WAITING, now)} order by due_at limit 1) as retry,
     (select due_at from ${dueIn(SCHEDULED, now)} order by due_at limit 1) as scheduled,
     (select endpoint from hookwell.queue where state = ${LEASED} and ${leaseHasEnded(now)} order by endpoint limit 1) as expired,
-    (select stepped_at from hookwell.tasks where finished_at is null order by stepped_at limit 1) as task,
-    (select seq from hookwell.endpoints where reorder_from is not null order by seq limit 1) as reordering,
+    (select stepped_at from hookwell.tasks where finished_at is null order by stepped_at limit 1) as job,
     (select value from hookwell.meta where key = ${LIMITS_VERSION}) as limits`)
   return {
     ready: walked.filter((row) => row.work).map((row) => row.endpoint),
@@ -95,17 +88,11 @@ export function* surveyQueue(cursor: number): Operation<Survey> {
     scheduledDue: found?.scheduled !== null,
     leasesExpired: found?.expired !== null,
     ownersToFanOut: yield* ownersToFanOut(),
-    reordering:
-      found?.reordering === null
+    jobs:
+      found?.job === null
         ? []
-        : yield* column<number>(
-            sql`select seq from hookwell.endpoints where ${CAN_REORDER} order by seq limit ${JOBS_PER_SURVEY}`,
-          ),
-    tasks:
-      found?.task === null
-        ? []
-        : yield* column<string>(sql`
-      select id from hookwell.tasks where ${mayStep(now)}
+        : yield* rows<JobRef>(sql`
+      select id, erases from hookwell.tasks where ${mayStep(now)}
       order by stepped_at limit ${JOBS_PER_SURVEY}`),
     limitsVersion: found?.limits ?? null,
   }

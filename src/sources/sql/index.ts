@@ -1,18 +1,11 @@
 import { accountsByPath, deleteAccount, listAccounts, putAccount } from './accounts.js'
 import { claimNonces } from './nonces.js'
-import {
-  clearDeletedSource,
-  deleteSource,
-  listSources,
-  putSource,
-  sourceByOwner,
-  sourcesByOwner,
-} from './sources.js'
+import { deleteSource, listSources, putSource, sourceByOwner, sourcesByOwner } from './sources.js'
 import { putVerificationToken, revealVerificationToken } from './verification-tokens.js'
 
 export const sourceOperations = {
   commands: { putSource, deleteSource, revealVerificationToken, putAccount, deleteAccount },
-  write: { clearDeletedSource, putVerificationToken, claimNonces },
+  write: { putVerificationToken, claimNonces },
   lookup: { sourceByOwner, sourcesByOwner, accountsByPath },
   report: { listSources, listAccounts },
 }

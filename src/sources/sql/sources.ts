@@ -1,7 +1,8 @@
-import { markDeleted } from '../../endpoints/sql/life.js'
+import { markDeleted, retiring } from '../../endpoints/sql/life.js'
 import { lockEndpoints } from '../../endpoints/sql/rows.js'
 import { HookwellError, notFound } from '../../errors.js'
 import { deleteSome } from '../../events/sql/deletion.js'
+import { beginJob, type JobKind, type Progress } from '../../jobs/job.js'
 import { ANY_STATE } from '../../queue/sql/rows.js'
 import { type Actor, type Done, done } from '../../store/command.js'
 import {
@@ -96,11 +97,8 @@ export function listSources(
   )
 }
 
-/**
- * Returns the endpoints that were deleted with it. Its events stay until retention takes them, and
- * `clearDeletedSource` removes the rest.
- */
-export function* deleteSource(_actor: Actor, owner: Owner, force: boolean): Operation<Done<number[]>> {
+/** Deletes its endpoints too. Its events stay until retention takes them, and a job removes the rest. */
+export function* deleteSource(_actor: Actor, owner: Owner, force: boolean): Operation<Done<Progress>> {
   // The name comes before the row, as in `putSource`.
   yield* lockName(owner)
   if (!(yield* lockSource(owner))) throw notFound('source', nameOf(owner))
@@ -116,13 +114,23 @@ export function* deleteSource(_actor: Actor, owner: Owner, force: boolean): Oper
   yield* lockEndpoints(endpoints)
   yield* markDeleted(endpoints)
   yield* execute(sql`delete from hookwell.sources where owner = ${owner}`)
-  yield* clearDeletedSource(owner)
+  const job = yield* beginJob(clearingSource, { owner, endpoints })
   yield* noteSourceChange()
-  return done(endpoints, { action: 'source.deleted', target: nameOf(owner), owner })
+  return done(job, { action: 'source.deleted', target: nameOf(owner), owner })
+}
+
+/** Removes what a deleted source has left, and retires the endpoints that were deleted with it. */
+export const clearingSource: JobKind<'clearSource', { owner: Owner; endpoints: number[] }, number> = {
+  name: 'clearSource',
+  *step(input, cursor, id) {
+    const more = yield* clearDeletedSource(input.owner)
+    const retired = yield* retiring.step(input, cursor, id)
+    return more ? { ...retired, left: 'more' } : retired
+  },
 }
 
 /** One step of removing a deleted source's accounts and unrouted events. Returns whether there may be more. */
-export function* clearDeletedSource(owner: Owner): Operation<boolean> {
+function* clearDeletedSource(owner: Owner): Operation<boolean> {
   // Without the lock, this could take the accounts of a source that is made again during the step.
   yield* lockName(owner)
   if (yield* sourceByOwner(owner)) return false

@@ -210,9 +210,9 @@ function serveCalls(
     return result
   }
 
-  const erasing = new Set(operationList.flatMap(({ name, erases }) => (erases ? name : [])))
+  const erasing = new Map(operationList.map(({ name, erases }) => [name, erases]))
   return {
-    run: (call) => (erasing.has(call.name) ? withoutTrace(db, () => run(call)) : run(call)),
+    run: (call) => (erasing.get(call.name)?.(call.args) ? withoutTrace(db, () => run(call)) : run(call)),
     close: () => void db.close(),
   }
 }

@@ -4,6 +4,7 @@ import { invalidInput } from '../../../errors.js'
 import { buildEvent } from '../../../events/build-event.js'
 import { eventInput } from '../../../events/schemas.js'
 import type { EventRow } from '../../../events/sql/queries.js'
+import { finishJob } from '../../../jobs/run.js'
 import { JSON_CONTENT_TYPE } from '../../../values/envelope.js'
 import { readId } from '../../../values/ids.js'
 import { line, parseInput } from '../../../values/input.js'
@@ -89,8 +90,7 @@ export const messageRoutes = [
 
   route('DELETE', '/app/:app/msg/:msg/content', async (call) => {
     const event = await findMessage(call, (await findApplication(call)).owner)
-    await call.context.store.eraseEventBody(call.context.actor, event.id)
-    while (await call.context.store.eraseSomeResponses([event.id]));
+    await finishJob(call.context, await call.context.store.eraseEventBody(call.context.actor, event.id))
     return NO_CONTENT
   }),
 ]

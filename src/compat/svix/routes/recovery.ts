@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { type TaskRow, taskStatus } from '../../../deliveries/sql/bulk.js'
 import { planReplay } from '../../../endpoints/life.js'
 import { notFound } from '../../../errors.js'
 import { buildEvent } from '../../../events/build-event.js'
+import { type JobRow, taskStatus } from '../../../jobs/sql.js'
 import { isoTime } from '../../../values/duration.js'
 import { readId, timeOfId } from '../../../values/ids.js'
 import { eventType, parseInput } from '../../../values/input.js'
@@ -29,7 +29,7 @@ const bulkReplayInput = rangeInput.extend({
 })
 const exampleInput = z.object({ eventType, exampleIndex: z.int().min(0).default(0) })
 
-function describeTask(row: TaskRow) {
+function describeTask(row: JobRow) {
   const { id, input, done, finishedAt } = row
   return {
     id,

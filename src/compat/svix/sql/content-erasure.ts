@@ -1,6 +1,8 @@
 import { lockEndpoint } from '../../../endpoints/sql/rows.js'
 import { HookwellError, notFound } from '../../../errors.js'
+import { erasingResponses } from '../../../events/sql/erasure.js'
 import { eraseResponses, responsesWhere } from '../../../events/sql/response-copies.js'
+import { type Progress, storeJob } from '../../../jobs/job.js'
 import { type Actor, type Done, done } from '../../../store/command.js'
 import { anyRow, execute, firstRow, type Operation } from '../../../store/operation.js'
 import { metadataOf, type StoredEvent } from '../../../store/records.js'
@@ -13,13 +15,15 @@ import type { AttemptKey } from './message-queries.js'
 
 export const ERASED_BODY = '{"expired":true}'
 
-/** Refused while a delivery is unfinished, since it would then send the placeholder. `eraseSomeResponses` follows. */
-export function* eraseEventBody(_actor: Actor, id: string): Operation<Done<void>> {
+/** Refused while a delivery is unfinished, since it would then send the placeholder. A job erases the responses. */
+export function* eraseEventBody(_actor: Actor, id: string): Operation<Done<Progress>> {
   const event = yield* firstRow<Pick<StoredEvent, 'owner' | 'metadata'>>(
     sql`select owner, metadata from hookwell.events where id = ${id} ${locking('for update')}`,
   )
   if (!event) throw notFound('message', id)
-  if (metadataOf(event).erased) return done(undefined)
+  // Its steps lock endpoints, which must come before events, so none is taken in this commit.
+  const job = yield* storeJob(erasingResponses, { event: id })
+  if (metadataOf(event).erased) return done(job)
   const unfinished = yield* anyRow(sql`
     select 1 from hookwell.queue where event_id = ${id} union all select 1 from hookwell.fan_out where event_id = ${id} limit 1`)
   if (unfinished) {
@@ -33,7 +37,7 @@ export function* eraseEventBody(_actor: Actor, id: string): Operation<Done<void>
     update hookwell.events set body = ${asBytes(ERASED_BODY)}, data_offset = null, content_type = ${JSON_CONTENT_TYPE},
       metadata = ${JSON.stringify({ ...metadataOf(event), erased: true })}
     where id = ${id}`)
-  return done(undefined, { action: 'event.body_erased', target: id, owner: event.owner })
+  return done(job, { action: 'event.body_erased', target: id, owner: event.owner })
 }
 
 export function* eraseAttemptResponse(_actor: Actor, key: AttemptKey): Operation<Done<void>> {

@@ -5,10 +5,10 @@ import {
   eventTypeByName,
   putEventType,
 } from '../../../catalogue/sql/event-types.js'
-import { createTask } from '../../../deliveries/sql/bulk.js'
 import { redeliver } from '../../../deliveries/sql/redelivery.js'
 import { updateEndpoint } from '../../../endpoints/sql/endpoints.js'
 import { HookwellError } from '../../../errors.js'
+import { createTask } from '../../../jobs/sql.js'
 import { type Actor, type Done, done } from '../../../store/command.js'
 import { lockName, type Operation, rows } from '../../../store/operation.js'
 import { allOf, sql } from '../../../store/sql.js'

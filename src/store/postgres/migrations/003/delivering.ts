@@ -6,16 +6,18 @@ alter table hookwell.endpoints
   add column reorder_from text,
   add column commanded_at bigint not null default 0,
   add column enabling smallint not null default 0;
-create index endpoints_reordering on hookwell.endpoints (seq) where reorder_from is not null;
 
 -- Format 2 left batches and retries out of line when an endpoint's order changed.
 update hookwell.endpoints set reorder_from = '0 0' where order_by_subject = 1 and deleted_at is null
   and exists (select 1 from hookwell.queue where state in (0, 1, 2, 3, 4) and endpoint = seq and order_key is null);
+insert into hookwell.tasks (id, input, stepped_at)
+select 'reorder ' || seq, '{"kind":"reorder","endpoint":' || seq || '}', 0 from hookwell.endpoints where reorder_from is not null;
 
 alter table hookwell.sources add column key_scope text not null default '';
 drop function if exists hookwell.insert_events(integer, json, bytea, boolean, bigint, text);
 
 alter table hookwell.tasks add column error text, add column failures integer not null default 0;
+alter table hookwell.tasks add column erases smallint not null default 0;
 
 alter table hookwell.declarations add column applies_from bigint not null default 0;
 

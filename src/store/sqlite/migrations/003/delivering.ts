@@ -5,16 +5,18 @@ alter table hookwell_endpoints add column batch_bytes_until integer not null def
 alter table hookwell_endpoints add column reorder_from text;
 alter table hookwell_endpoints add column commanded_at integer not null default 0;
 alter table hookwell_endpoints add column enabling integer not null default 0;
-create index hookwell_endpoints_reordering on hookwell_endpoints (seq) where reorder_from is not null;
 
 -- Format 2 left batches and retries out of line when an endpoint's order changed.
 update hookwell_endpoints set reorder_from = '0 0' where order_by_subject = 1 and deleted_at is null
   and exists (select 1 from hookwell_queue where state in (0, 1, 2, 3, 4) and endpoint = seq and order_key is null);
+insert into hookwell_tasks (id, input, stepped_at)
+select 'reorder ' || seq, '{"kind":"reorder","endpoint":' || seq || '}', 0 from hookwell_endpoints where reorder_from is not null;
 
 alter table hookwell_sources add column key_scope text not null default '';
 
 alter table hookwell_tasks add column error text;
 alter table hookwell_tasks add column failures integer not null default 0;
+alter table hookwell_tasks add column erases integer not null default 0;
 
 alter table hookwell_declarations add column applies_from integer not null default 0;
 
