@@ -309,10 +309,15 @@ onEachDatabase('jobs', (kind) => {
     ['redeliver', { phase: 'endpoints', endpoint: 1, step: { phase: 'reset', state: 2, after: 0 } }, 0],
     ['replay', { phase: 'replay', after: 'evt_0' }, 1],
   ])('a %s that format 2 stored at %j finishes', async (name, cursor, done) => {
-    const harness = await openWithEndpoint(kind, { answer: 400, options: { disableAfter: 1 } })
+    const harness = await openWithEndpoint(kind, {
+      answer: 503,
+      retry: { schedule: [] },
+      options: { disableAfter: 1 },
+    })
     const { hooks, db, clock, endpoint, receiver, send, publish } = harness
     await send()
     await publish()
+    expect((await hooks.endpoints.get(endpoint.id)).disabledReason).toBe('failures')
     receiver.answer = 200
     const id = `task_${clock.now().toString(16).padStart(12, '0')}${'0'.repeat(20)}`
     const input =
