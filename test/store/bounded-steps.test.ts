@@ -88,7 +88,7 @@ onEachDatabase('large work', (kind) => {
     const [fanning, expiring, erasing] = [
       watch('fanOutStep', 'queue'),
       watch('deleteExpiredEvents', 'finished'),
-      watch('eraseEvents', 'queue'),
+      watch('stepJob', 'queue'),
     ]
     await publish()
     await fanOut()
@@ -102,7 +102,7 @@ onEachDatabase('large work', (kind) => {
     await publish()
     await fanOut()
     await hooks.tenants.delete('acme')
-    expect(erasing).toEqual([2000, 2000, 100])
+    expect(erasing.filter(Boolean)).toEqual([2000, 2000, 100])
     expect([await count(db, 'events'), await count(db, `endpoints where owner = 'tenant:acme'`)]).toEqual([
       0, 0,
     ])
@@ -122,7 +122,7 @@ onEachDatabase('large work', (kind) => {
     await hooks.endpoints.disable(endpoint.id)
     for (const _ of [1, 2, 3]) await publishMany(1000)
     await runSql(db, 'update hookwell.queue set state = 2, retry_step = 3 where endpoint = 1')
-    const steps = watch('enablingStep', 'queue where retry_step > 0')
+    const steps = watch('stepJob', 'queue where retry_step > 0')
     expect(await hooks.endpoints.enable(endpoint.id)).toMatchObject({ status: 'enabled' })
     expect(steps.filter(Boolean)).toEqual([2000, 1000])
   })

@@ -98,12 +98,14 @@ onPostgres('beside a stuck subject, scheduled events and dead letters', () => {
       })
     expect(readingMoreThan(200)).toEqual([])
 
-    await hooks.deliveries.redeliverAll({ status: 'failed', type: 'order.paid' })
-    await hooks.deliveries.redeliverAll({ status: 'pending', tenant: 'acme' })
-    await hooks.deliveries.dismiss({ tenant: 'acme' })
-    for (let step = 0; step < 6; step++) {
+    const tasks = [
+      await hooks.deliveries.redeliverAll({ status: 'failed', type: 'order.paid' }),
+      await hooks.deliveries.redeliverAll({ status: 'pending', tenant: 'acme' }),
+      await hooks.deliveries.dismiss({ tenant: 'acme' }),
+    ]
+    for (const { id } of [...tasks, ...tasks]) {
       clock.advance(1)
-      expect(await store.runTaskStep()).toBeDefined()
+      expect(await store.stepJob({ id, erases: 0 }, 'worker')).toBeDefined()
     }
     expect(readingMoreThan(BACKLOG / 2)).toEqual([])
   })

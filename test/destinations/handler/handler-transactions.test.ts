@@ -47,16 +47,17 @@ onPostgres("a handler's own transaction", () => {
     const id = await receiveFromShop(harness, 'a')
     await completed.promise
 
-    expect(await engine.context.store.purgeEvents([id])).toBe('blocked')
-    const steps = vi.spyOn(engine.context.store, 'purgeEvents')
+    const steps = vi.spyOn(engine.context.store, 'stepJob')
     const began = performance.now()
     const deleted = hooks.events.delete(id, { force: true })
     await publish()
     await receiver.received(1)
+    await vi.waitUntil(() => steps.mock.settledResults.some(({ value }) => value?.left === 'blocked'), 30_000)
     mayCommit.resolve()
     await deleted
     // It pauses for 100 ms before each further try.
-    expect(steps.mock.calls.length).toBeLessThanOrEqual((performance.now() - began) / 90)
+    const tries = steps.mock.calls.filter(([, by]) => by === 'caller')
+    expect(tries.length).toBeLessThanOrEqual((performance.now() - began) / 90)
     expect(await runSql(db, `select from hookwell.finished where event_id = '${id}'`)).toEqual([])
   })
 })

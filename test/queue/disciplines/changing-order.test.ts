@@ -67,7 +67,7 @@ onEachDatabase('changing the order over a backlog', (kind) => {
     const { hooks, engine, db, clock, endpoint, receiver, publishAll, arrived } = await openRouting(kind)
     const names = times(600, (n) => `${'ab'[n % 2]}${n}`)
     await publishAll(named(names.join(' ')))
-    vi.spyOn(engine.context.store, 'reorderStep').mockRejectedValue(new Error('The process died'))
+    vi.spyOn(engine.context.store, 'stepJob').mockRejectedValue(new Error('The process died'))
     await expect(
       hooks.endpoints.update(endpoint.id, { orderBy: 'subject', concurrency: 10 }),
     ).rejects.toThrow('died')

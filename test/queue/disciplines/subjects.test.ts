@@ -140,7 +140,7 @@ onEachDatabase('order by subject', (kind) => {
       answer: failing('a1'),
     })
     await publishAll(named('a1 a2 b1'))
-    vi.spyOn(engine.context.store, 'reorderStep').mockRejectedValueOnce(new Error('The process died'))
+    vi.spyOn(engine.context.store, 'stepJob').mockRejectedValueOnce(new Error('The process died'))
     await expect(hooks.endpoints.update(endpoint.id, { orderBy: 'subject' })).rejects.toThrow('died')
     await hooks.endpoints.update(endpoint.id, { orderBy: 'subject' })
     await drain()
