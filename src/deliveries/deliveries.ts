@@ -1,6 +1,7 @@
 import type { z } from 'zod'
+import { maySeeCode, shownResponse } from '../access/features.js'
 import { type Context, ownerInScope } from '../context.js'
-import { maySeeCode, shownResponse, shownUrl } from '../endpoints/permissions.js'
+import { destinationOf } from '../destinations/registry.js'
 import { findEndpoint } from '../endpoints/stored-endpoint.js'
 import { HookwellError, invalidInput, notFound } from '../errors.js'
 import { findEvent } from '../events/queries.js'
@@ -149,9 +150,10 @@ export function createDeliveries(context: Context) {
     const { delivery, attempts } = await find(id)
     const endpoint = maySeeCode(actor) ? undefined : await store.endpointById(delivery.endpointId)
     const own = JSON.parse(endpoint?.settings ?? '{}')
+    const shownUrl = endpoint && destinationOf(endpoint.kind).shownUrl
     const shown = attempts.map((attempt) => ({
       ...attempt,
-      url: shownUrl(actor, own, attempt.url),
+      url: attempt.url && (shownUrl?.(actor, own, attempt.url) ?? attempt.url),
       response: shownResponse(actor, attempt),
     }))
     return { ...describeDelivery(context, delivery), attempts: shown.map(describeAttempt) }

@@ -1,13 +1,5 @@
-import type { EndpointRow } from '../endpoints/sql/rows.js'
-import type { EndpointKind } from './destination.js'
-import { handlerKind } from './handler/index.js'
-import { pullKind } from './pull/index.js'
-import { urlKind } from './url/index.js'
+// Every destination, under the name that is its endpoints' `kind`. `registry.ts` derives the rest from this list.
 
-export const KINDS: Record<EndpointRow['kind'], EndpointKind> = {
-  url: urlKind,
-  handler: handlerKind,
-  pull: pullKind,
-}
-
-export type DestinationName = 'url' | 'handler' | 'pull'
+export { handlerDestination as handler } from './handler/index.js'
+export { pullDestination as pull } from './pull/index.js'
+export { urlDestination as url } from './url/index.js'

@@ -1,23 +1,22 @@
 import { createHash } from 'node:crypto'
 import { forbidden, invalidInput } from '../errors.js'
 import type { Actor } from '../store/command.js'
-import type { EndpointChanges } from './schemas.js'
 import type { EndpointSecrets } from './stored-endpoint.js'
 
 // A secret goes only to an origin that its setter chose. The setter is the operator or the endpoint's tenant,
-// and neither may point the other's secret somewhere new. Each kind of endpoint lists its own credentials.
+// and neither may point the other's secret somewhere new. Each destination lists its own credentials.
 
 /** Something in an endpoint's settings that is secret, or may hold a secret, and that leaves with its requests. */
 export interface Credential {
   /** For messages, as in "would get the client certificate". It is unique within the endpoint. */
   name: string
   /** The field that sets it. */
-  field: keyof EndpointChanges
+  field: string
   value: string
   /** The origins that get it, each under the field that chooses it. */
   origins: Record<string, string>
-  /** Whether these changes hold the secret itself, which shows that the caller knows it. */
-  isGivenIn(changes: EndpointChanges): boolean
+  /** The part of `field` that holds the secret, if the field can be given without it. */
+  part?: string
 }
 
 type Identity = Pick<Credential, 'name' | 'value'>
@@ -32,10 +31,14 @@ const digestOf = ({ name, value }: Identity) =>
 export const isSetByTenant = ({ setByTenant }: EndpointSecrets, credential: Identity) =>
   setByTenant?.includes(digestOf(credential)) ?? false
 
+/** Whether the changes hold the secret itself, which shows that the caller knows it. */
+const isGivenIn = (changes: Record<string, unknown>, { field, part }: Credential) =>
+  !!(part ? Object(changes[field])[part] : changes[field])
+
 export interface CredentialChange {
   before: Credential[]
   after: Credential[]
-  changes: EndpointChanges
+  changes: Record<string, unknown>
   /** Whether the caller could set this field, so that a refusal advises only what it can do. */
   maySet(field: string): boolean
 }
@@ -48,7 +51,7 @@ export function keepCredentialsWithOrigin(
 ): void {
   const isTenant = actor.owner !== undefined
   const strays = after.flatMap((credential) => {
-    if (credential.isGivenIn(changes) || isSetByTenant(secrets, credential) === isTenant) return []
+    if (isGivenIn(changes, credential) || isSetByTenant(secrets, credential) === isTenant) return []
     const chosen = Object.values(before.find(({ name }) => name === credential.name)?.origins ?? {})
     const [movedBy] = Object.entries(credential.origins).find(([, origin]) => !chosen.includes(origin)) ?? []
     return movedBy ? { ...credential, movedBy } : []
@@ -67,7 +70,7 @@ export function keepCredentialsWithOrigin(
     )
   }
   const claimed = after.filter(
-    (credential) => (isTenant && credential.isGivenIn(changes)) || isSetByTenant(secrets, credential),
+    (credential) => (isTenant && isGivenIn(changes, credential)) || isSetByTenant(secrets, credential),
   )
   secrets.setByTenant = claimed.length > 0 ? claimed.map(digestOf) : undefined
 }

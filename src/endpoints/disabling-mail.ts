@@ -1,6 +1,7 @@
 import type { Context } from '../context.js'
 import type { HandlerOptions } from '../destinations/handler/registry.js'
 import type { Handler } from '../destinations/handler/run.js'
+import { destinationOf } from '../destinations/registry.js'
 import { HookwellError, messageOf } from '../errors.js'
 import { lifetimeInForce } from '../retention/lifetimes.js'
 import { formatDuration } from '../values/duration.js'
@@ -35,6 +36,7 @@ export function createMailHandler(context: Context): Handler {
       )
     }
 
+    const place = destinationOf(row.kind).placeOf?.(JSON.parse(row.settings))
     const { createTransport } = await import('nodemailer')
     const transport = createTransport(settings.smtpUrl)
     try {
@@ -43,8 +45,8 @@ export function createMailHandler(context: Context): Handler {
         to: endpoint.contactEmail,
         // The same on a retry, so that a mailbox can drop a second copy.
         messageId: `<${event.id}@hookwell.invalid>`,
-        subject: `Webhooks to ${new URL(endpoint.url ?? '').host} have been paused`,
-        text: composeText(endpoint, await lifetimeInForce(context, 'holdFor')),
+        subject: `Webhooks to ${place?.host ?? endpoint.id} have been paused`,
+        text: composeText(endpoint, place?.address, await lifetimeInForce(context, 'holdFor')),
       })
     } catch (error) {
       const { command, responseCode = 0 } = error as { command?: string; responseCode?: number }
@@ -57,8 +59,7 @@ export function createMailHandler(context: Context): Handler {
   }
 }
 
-function composeText(endpoint: Endpoint, holdForMs: number): string {
-  const { origin, pathname } = new URL(endpoint.url ?? '')
+function composeText(endpoint: Endpoint, address: string | undefined, holdForMs: number): string {
   const { lastError } = endpoint
   const why =
     endpoint.disabledReason === 'gone'
@@ -67,15 +68,16 @@ function composeText(endpoint: Endpoint, holdForMs: number): string {
   const error = lastError?.statusCode ? `HTTP ${lastError.statusCode}` : lastError?.error
   const quoted = (lastError?.response ?? '').split(/\r?\n|\r/).map((line) => `> ${line}`)
   return [
-    // The query may hold a token.
-    `We have disabled your webhook endpoint ${origin}${pathname} (${endpoint.id}).`,
+    `We have disabled your webhook endpoint ${address ? `${address} (${endpoint.id})` : endpoint.id}.`,
     why,
     '',
     `The last error, at ${lastError?.at}, was: ${error}`,
     ...(lastError?.response ? quoted : []),
     '',
     'What to do:',
-    '1. Make the endpoint answer with a 2xx status, or change its URL.',
+    address
+      ? '1. Make the endpoint answer with a 2xx status, or change its URL.'
+      : '1. Fix the cause of the error, or change the endpoint.',
     '2. Enable it again in your webhook settings, or ask us to.',
     '',
     `Nothing is lost yet. Each event is held for ${formatDuration(holdForMs)}, and enabling the endpoint sends`,

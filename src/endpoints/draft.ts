@@ -1,6 +1,10 @@
 import type { Context } from '../context.js'
-import { KINDS } from '../destinations/index.js'
-import { applyConnection, checkHeaders } from '../destinations/url/connection.js'
+import {
+  destinationFields,
+  destinationOf,
+  parseSharedFields,
+  refuseOthersFields,
+} from '../destinations/registry.js'
 import { invalidInput } from '../errors.js'
 import {
   applyDisciplines,
@@ -15,13 +19,13 @@ import { formatDuration } from '../values/duration.js'
 import { isSource } from '../values/owner.js'
 import { readList, storeList } from '../values/routing.js'
 import { keepCredentialsWithOrigin } from './credentials.js'
-import { maySet } from './permissions.js'
+import { maySet, requireDestination } from './permissions.js'
 import type { EndpointChanges } from './schemas.js'
 import type { EndpointContent } from './sql/endpoints.js'
 import type { EndpointRow } from './sql/rows.js'
 import { type EndpointSecrets, type OwnSettings, secretsOf } from './stored-endpoint.js'
 
-/** An endpoint while it is being made or changed. A handler has no secrets. */
+/** An endpoint while it is being made or changed. Some destinations have no secrets. */
 export interface Draft
   extends Pick<EndpointRow, 'id' | 'owner' | 'kind' | 'types' | 'channels'>,
     DisciplineColumns {
@@ -49,26 +53,34 @@ export function draftOf(context: Context, row: EndpointRow): Draft {
   }
 }
 
+/** A destination without `secretFor` knows that it has no secrets. */
+const forDestination = (draft: Draft) => draft as Draft & { secrets: EndpointSecrets }
+
 /** Applies the fields that are given. Null returns one to its default. */
-export function applyChanges(context: Context, draft: Draft, changes: EndpointChanges): void {
-  const { noun, refuses, credentialsOf } = KINDS[draft.kind]
-  const refused = refuses.find((name) => (changes[name] ?? undefined) !== undefined)
-  if (refused) throw invalidInput(refused, `does not apply to ${noun}`)
+export function applyChanges(context: Context, draft: Draft, given: EndpointChanges): void {
+  const destination = destinationOf(draft.kind)
+  refuseOthersFields(destination, given)
+  const changes = parseSharedFields(destination, given)
+  const ownField = Object.keys(destination.api.fields).find(
+    (field) => Reflect.get(changes, field) !== undefined,
+  )
+  if (ownField) requireDestination(context.actor, destination, ownField)
 
   const { own, secrets } = draft
-  const credentials = () => (secrets && credentialsOf?.(own, secrets)) ?? []
+  const credentials = () => destination.credentialsOf?.(forDestination(draft)) ?? []
   const before = credentials()
 
-  const { types, channels, url, headers, tls, oauth, ...plain } = applyDisciplines(draft, changes)
-  if (plain.filter) compileFilter(plain.filter)
-  if (plain.transform === null && draft.own.transform) draft.own.hadTransform = true
+  const { types, channels, ...plain } = applyDisciplines(draft, changes)
+  if (changes.filter) compileFilter(changes.filter)
   if (types !== undefined) draft.types = storeList(types)
   if (channels !== undefined) draft.channels = storeList(channels && [...new Set(channels)])
+  // A destination's fields are stored only where it puts them, so none reaches the open settings by mistake.
   for (const [name, value] of Object.entries(plain)) {
-    if (value !== undefined) Object.assign(own, { [name]: value ?? undefined })
+    if (value !== undefined && !(name in destinationFields))
+      Object.assign(own, { [name]: value ?? undefined })
   }
+  destination.apply?.(context, forDestination(draft), changes)
   if (!secrets) return
-  applyConnection(context, draft, secrets, { url, headers, tls, oauth })
   keepCredentialsWithOrigin(context.actor, secrets, {
     before,
     after: credentials(),
@@ -83,25 +95,25 @@ export function finishDraft(context: Context, draft: Draft): EndpointContent {
   checkDisciplines(draft)
   if (channels && isSource(draft.owner))
     throw invalidInput('channels', "are for a tenant's endpoints, since received events have none")
-  if (secrets && own.url) checkHeaders(context, own, secrets)
+  destinationOf(draft.kind).check?.(context, forDestination(draft))
   const encrypted = secrets ? context.keyring.encrypt(secrets, draft.id) : null
   return { types, channels, ...disciplineColumns(draft), settings: JSON.stringify(own), encrypted }
 }
 
 /** What the audit log says of a change. It is empty if nothing changed. */
 export function draftChanges(before: Draft | undefined, after: Draft): FieldChanges {
-  const secretFields = (secrets: EndpointSecrets | undefined) =>
-    secrets && {
-      secret: [secrets.secret, secrets.earlier],
-      'url.password': secrets.credentials,
-      headers: secrets.headers,
-      'tls.key': secrets.tlsKey,
-      'oauth.clientSecret': secrets.clientSecret,
-    }
   return {
     ...diffFields(before && openFields(before), openFields(after)),
-    ...diffFields(secretFields(before?.secrets), secretFields(after.secrets) ?? {}, { secret: true }),
+    ...diffFields(before && secretFields(before), secretFields(after), { secret: true }),
   }
+}
+
+function secretFields({ kind, secrets }: Draft) {
+  if (!secrets) return {}
+  const { secret, earlier, setByTenant, ...others } = secrets
+  const names = destinationOf(kind).audit?.secretNames
+  const named = Object.entries(others).map(([name, value]) => [names?.[name] ?? name, value])
+  return { secret: [secret, earlier], ...Object.fromEntries(named) }
 }
 
 function openFields(draft: Draft) {
@@ -109,12 +121,11 @@ function openFields(draft: Draft) {
   const { timeout, retry } = own
   return {
     ...own,
-    hadTransform: undefined,
+    ...destinationOf(kind).audit?.settings(own),
     kind,
     types: readList(types),
     channels: readList(channels),
     ...disciplinesInUse(draft, own),
-    headerNames: own.headerNames?.length ? own.headerNames : undefined,
     timeout: timeout && formatDuration(timeout),
     retry: retry && { ...retry, schedule: retry.schedule?.map(formatDuration) },
   }

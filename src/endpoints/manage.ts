@@ -1,6 +1,8 @@
 import type { z } from 'zod'
+import { requireFeature } from '../access/features.js'
 import { type Context, ownerInScope } from '../context.js'
-import { KINDS } from '../destinations/index.js'
+import type { Destination } from '../destinations/destination.js'
+import { destinationOf, type NeededFields, refusesField } from '../destinations/registry.js'
 import { HookwellError, invalidInput } from '../errors.js'
 import { finishFanOut } from '../events/fan-out.js'
 import { applyNewOrder } from '../queue/disciplines/reorder.js'
@@ -14,9 +16,8 @@ import { applyChanges, type Draft, draftChanges, draftOf, finishDraft, newDraft 
 import {
   requireChangeableFields,
   requireCreatableFields,
-  requireFeature,
+  requireDestination,
   requireFields,
-  requireKind,
 } from './permissions.js'
 import { rotated } from './rotation.js'
 import {
@@ -60,17 +61,17 @@ export async function changeEndpoint(
   }
 }
 
-/** The tenant's `endpointDefaults`, for the fields that the caller left out and that apply to this kind. */
+/** The tenant's `endpointDefaults`, for the fields that the caller left out and that this destination takes. */
 async function defaultsFor(
   { store }: Context,
   owner: Owner,
-  kind: Draft['kind'],
+  destination: Destination,
   given: EndpointChanges,
 ): Promise<EndpointChanges> {
   const stored = isSource(owner) ? undefined : (await store.tenantByOwner(owner))?.endpointDefaults
   const defaults = Object.entries(JSON.parse(stored ?? '{}')) as [keyof EndpointChanges, unknown][]
   return Object.fromEntries(
-    defaults.filter(([name]) => (given[name] ?? null) === null && !KINDS[kind].refuses.includes(name)),
+    defaults.filter(([name]) => (given[name] ?? null) === null && !refusesField(destination, name)),
   )
 }
 
@@ -85,15 +86,18 @@ export async function createEndpoint(
   const { tenant, source, kind, key = null, secret: givenSecret, ...given } = parseInput(endpointInput, input)
   const owner = await ownerInScope(context, { tenant, source })
   if (!owner) throw invalidInput('tenant', 'is required, unless source is given')
-  requireKind(actor, kind, 'kind')
-  KINDS[kind].checkNew?.(owner, given)
+  const destination = destinationOf(kind)
+  requireDestination(actor, destination, 'kind')
+  destination.checkOwner?.(owner)
+  const missing = destination.api.create?.needs.find((field) => (Reflect.get(given, field) ?? null) === null)
+  if (missing) throw invalidInput(missing, 'is required')
 
   const id = newId('ep', context.clock.now())
-  const secret = KINDS[kind].secretFor?.(id, givenSecret)
+  const secret = destination.secretFor?.(id, givenSecret)
   const draft = newDraft({ id, owner, kind }, secret)
-  applyChanges(context, draft, { ...given, ...(await defaultsFor(context, owner, kind, given)) })
+  applyChanges(context, draft, { ...given, ...(await defaultsFor(context, owner, destination, given)) })
   const content = finishDraft(context, draft)
-  if (given.transform) await context.sandbox.checkScript(owner, given.transform)
+  await destination.verify?.(context, owner, given)
 
   const changes = draftChanges(undefined, draft)
   const [row] = (await store.createEndpoints(actor, owner, [
@@ -114,9 +118,8 @@ export function createEndpointManagement(context: Context) {
      * @example
      * const { id, secret } = await hooks.endpoints.create({ tenant: 'acme', url, types: ['order.*'] })
      */
-    create: (
-      input: z.input<typeof endpointInput> & ({ url: string } | { kind: 'pull' }),
-    ): Promise<CreatedEndpoint> => createEndpoint(context, input),
+    create: (input: z.input<typeof endpointInput> & NeededFields): Promise<CreatedEndpoint> =>
+      createEndpoint(context, input),
 
     async list(filter: z.input<typeof endpointFilter> = {}): Promise<Page<Endpoint>> {
       const { limit, cursor, status, failing, ...given } = parseInput(endpointFilter, filter)
@@ -142,11 +145,10 @@ export function createEndpointManagement(context: Context) {
             field: 'ifUpdatedAt',
           })
         }
-        if (row.kind === 'handler' && changes.filter !== undefined)
-          throw invalidInput('filter', 'of a handler is set in its code')
+        const destination = destinationOf(row.kind)
+        destination.beforeUpdate?.(draft, changes)
         applyChanges(context, draft, changes)
-        if (row.kind === 'handler' && draft.types !== row.types) draft.own.typesFromApi = true
-        if (changes.transform) await context.sandbox.checkScript(row.owner, changes.transform)
+        await destination.verify?.(context, row.owner, changes)
       })
       return describe(saved)
     },
@@ -158,9 +160,9 @@ export function createEndpointManagement(context: Context) {
     async rotateSecret(id: string, input: z.input<typeof rotateInput> = {}): Promise<{ secret: string }> {
       const row = await findEndpoint(context, id)
       requireFields(actor, input, ['overlap'])
-      requireKind(actor, row.kind)
+      requireDestination(actor, destinationOf(row.kind))
       const { overlap, ...given } = parseInput(rotateInput, input)
-      const secret = KINDS[row.kind].secretFor?.(row.id, given.secret)
+      const secret = destinationOf(row.kind).secretFor?.(row.id, given.secret)
       if (secret === undefined) throw hasNoSecret(row)
       const rotate = ({ secrets }: Draft) => {
         if (secrets) Object.assign(secrets, rotated(context, secrets, secret, overlap))
@@ -173,7 +175,7 @@ export function createEndpointManagement(context: Context) {
     async revealSecret(id: string): Promise<{ secret: string }> {
       const row = await findEndpoint(context, id)
       requireFeature(actor, 'reveal-secret')
-      requireKind(actor, row.kind)
+      requireDestination(actor, destinationOf(row.kind))
       if (row.encrypted === null) throw hasNoSecret(row)
       const { secret } = secretsOf(context, row)
       await store.noteAction(actor, { action: 'endpoint.secret_revealed', target: row.id, owner: row.owner })
@@ -183,4 +185,4 @@ export function createEndpointManagement(context: Context) {
 }
 
 const hasNoSecret = ({ kind }: EndpointRow) =>
-  invalidInput('id', `is ${KINDS[kind].noun}, which has no secret`)
+  invalidInput('id', `is ${destinationOf(kind).noun}, which has no secret`)

@@ -1,48 +1,33 @@
 import type { Settings } from '../config/settings.js'
 import type { Context } from '../context.js'
+import type { StoredEndpoint } from '../destinations/destination.js'
+import { destinationOf } from '../destinations/registry.js'
 import type { SigningSecrets } from '../destinations/url/sign.js'
 import { notFound } from '../errors.js'
 import type { DisciplineChanges, DisciplineSettings } from '../queue/disciplines/settings.js'
 import { mayReach } from '../store/command.js'
 import { readId } from '../values/ids.js'
 import { isSource } from '../values/owner.js'
-import type { EndpointChanges } from './schemas.js'
+import type { CommonChanges } from './schemas.js'
 import type { EndpointRow } from './sql/rows.js'
-
-export const HIDDEN_PASSWORD = '***'
-
-/** The URL to request, which is the stored one without its hidden user name and password. */
-export const requestUrl = (stored: string | undefined) =>
-  Object.assign(new URL(stored ?? ''), { username: '', password: '' })
 
 type Present<Fields> = { [Name in keyof Fields]?: NonNullable<Fields[Name]> }
 
-/** The JSON in `settings`: only what was chosen for this endpoint, with durations in milliseconds. */
-export type OwnSettings = Present<
-  Omit<EndpointChanges, 'types' | 'channels' | keyof DisciplineChanges | 'headers' | 'tls' | 'oauth'>
-> &
-  DisciplineSettings & {
-    headerNames?: string[]
-    tls?: { ca?: string; cert?: string; subject?: string; expiresAt?: number }
-    oauth?: Omit<NonNullable<EndpointChanges['oauth']>, 'clientSecret'>
-    /** Whether a handler's `types` were last set through the API. They then count as declared, until the next start. */
-    typesFromApi?: boolean
-    /** Its transformation has been removed. The URLs that it chose are still in the log. */
-    hadTransform?: boolean
-  }
+/**
+ * The JSON in `settings`, to which the destination adds its own: only what was chosen for this endpoint, with
+ * durations in milliseconds.
+ */
+export type OwnSettings = Present<Omit<CommonChanges, 'types' | 'channels' | keyof DisciplineChanges>> &
+  DisciplineSettings
 
-/** The JSON in `encrypted`. */
+/** The JSON in `encrypted`, to which the destination adds its own. */
 export interface EndpointSecrets extends SigningSecrets {
-  credentials?: { username: string; password: string } | undefined
-  headers?: Record<string, string> | undefined
-  tlsKey?: string | undefined
-  clientSecret?: string | undefined
   /** A digest of each credential that the tenant set: see `credentials.ts`. */
   setByTenant?: string[] | undefined
 }
 
-export const secretsOf = ({ keyring }: Context, row: EndpointRow) =>
-  keyring.decrypt<EndpointSecrets>(row.encrypted ?? '', row.id)
+export const secretsOf = <More = unknown>({ keyring }: Context, row: EndpointRow) =>
+  keyring.decrypt<EndpointSecrets & More>(row.encrypted ?? '', row.id)
 
 /** An endpoint's own settings over the server's. */
 export function effectiveSettings(row: EndpointRow, server: Settings) {
@@ -51,13 +36,19 @@ export function effectiveSettings(row: EndpointRow, server: Settings) {
   return {
     ...own,
     retry: { schedule: own.retry?.schedule ?? retry.schedule, on: own.retry?.on ?? retry.on },
-    timeout: own.timeout ?? (row.kind === 'handler' ? server.handlerTimeout : server.timeout),
+    timeout: own.timeout ?? destinationOf(row.kind).defaultTimeout?.(server) ?? server.timeout,
     concurrency: own.concurrency ?? server.concurrency,
-    signatures: own.signatures ?? server.signatures,
     envelope: own.envelope ?? true,
   }
 }
 export type EffectiveSettings = ReturnType<typeof effectiveSettings>
+
+/** What a destination is given to read. */
+export const storedEndpoint = (context: Context, row: EndpointRow): StoredEndpoint => ({
+  row,
+  settings: effectiveSettings(row, context.settings),
+  secrets: () => secretsOf(context, row),
+})
 
 /** The gap between requests that the endpoint's rate limit asks for, or 0. */
 export const rateGapMs = ({ rateLimit }: EffectiveSettings) => (rateLimit ? 1000 / rateLimit : 0)

@@ -1,31 +1,25 @@
 import type { z } from 'zod'
+import { shownResponse } from '../access/features.js'
 import { hasRole } from '../config/roles.js'
 import type { Context } from '../context.js'
-import { HandlerGate } from '../destinations/handler/gate.js'
-import { KINDS } from '../destinations/index.js'
-import { reservedHeaders, trustOf } from '../destinations/url/connection.js'
-import { urlKind } from '../destinations/url/index.js'
-import { composeRequest, type RequestAttempt } from '../destinations/url/request.js'
-import { transformStep } from '../destinations/url/transform.js'
-import { forbidden, HookwellError, invalidInput, messageOf, notFound } from '../errors.js'
+import { destinationOf, refuseOthersFields } from '../destinations/registry.js'
+import { forbidden, HookwellError, invalidInput, notFound } from '../errors.js'
 import { buildEvent } from '../events/build-event.js'
 import { findEvent } from '../events/queries.js'
-import { parseEndpointUrl } from '../network/address-guard.js'
-import { pipeline } from '../queue/attempts/attempt.js'
 import { contentOf } from '../queue/attempts/event-content.js'
 import { acceptsFor } from '../queue/attempts/filter.js'
+import { Destinations } from '../queue/loop/senders.js'
 import { compileFilter } from '../routing/filter.js'
-import { decoderFor } from '../signatures/request.js'
 import { subscriberOf, subscribes } from '../store/fan-out-rules.js'
 import { type Claim, metadataOf, type NewEvent, type StoredEvent } from '../store/records.js'
 import { isoTime } from '../values/duration.js'
 import { parseInput } from '../values/input.js'
 import { JsonText } from '../values/json-text.js'
 import { isSource } from '../values/owner.js'
-import { maySeeCode, requireFields, shownResponse, shownUrl } from './permissions.js'
+import { requireFields } from './permissions.js'
 import { type Preview, previewInput, type TestResult, testInput } from './schemas.js'
 import type { EndpointRow } from './sql/rows.js'
-import { effectiveSettings, findEndpoint, requestUrl, secretsOf } from './stored-endpoint.js'
+import { findEndpoint, storedEndpoint } from './stored-endpoint.js'
 
 // Ways to try an endpoint out: a test event, and a preview that sends nothing.
 
@@ -65,7 +59,8 @@ function refuseIfLocked({ actor }: Context, row: EndpointRow): void {
 }
 
 async function sendNow(context: Context, row: EndpointRow, event: NewEvent): Promise<TestResult> {
-  if (row.kind !== 'url') throw invalidInput('force', `does not apply to ${KINDS[row.kind].noun}`)
+  const { noun, isServedBy, shownUrl } = destinationOf(row.kind)
+  if (isServedBy) throw invalidInput('force', `does not apply to ${noun}`)
   refuseIfLocked(context, row)
   if (!hasRole(context.settings, 'sender')) {
     throw new HookwellError(
@@ -79,21 +74,19 @@ async function sendNow(context: Context, row: EndpointRow, event: NewEvent): Pro
     target: row.id,
     owner: row.owner,
   })
-  const client = context.createHttpClient(trustOf(row.owner))
+  const senders = new Destinations(context, new Map())
   try {
-    const resources = { context, handlers: new Map(), gate: new HandlerGate(), httpClient: () => client }
-    const settings = effectiveSettings(row, context.settings)
-    const { run } = urlKind.createSender(row, settings, resources)
+    const { run, settings } = senders.open(row)
     const result = await run({ claim: unclaimed(asStored(event), row) })
     if (result.kind === 'filtered')
       throw new HookwellError('conflict', "The endpoint's transformation cancelled the test event")
     if (result.kind !== 'tried') throw new HookwellError('unavailable', 'The proxy could not be used')
-    const url = shownUrl(context.actor, settings, result.record.url)
+    const { url } = result.record
     return {
       id: event.id,
       attempt: {
         ...result.record,
-        url,
+        url: url && (shownUrl?.(context.actor, settings, url) ?? url),
         response: shownResponse(context.actor, result.record),
         number: 1,
         startedAt: isoTime(result.record.startedAt),
@@ -101,7 +94,7 @@ async function sendNow(context: Context, row: EndpointRow, event: NewEvent): Pro
       },
     }
   } finally {
-    await client.close()
+    await senders.close()
   }
 }
 
@@ -149,13 +142,14 @@ export function createEndpointTrials(context: Context) {
       const row = await findEndpoint(context, id)
       requireFields(actor, input, ['event', 'type', 'data'])
       const given = parseInput(previewInput, input)
-      // Code runs only for a caller who could save it.
-      if (given.transform) refuseIfLocked(context, row)
-      const settings = effectiveSettings(row, context.settings)
-      const { filter = settings.filter, transform = settings.transform } = given
-      if (transform && row.kind !== 'url')
-        throw invalidInput('transform', `does not apply to ${KINDS[row.kind].noun}`)
-      if (given.filter) compileFilter(given.filter)
+      const { event: eventId, type, data, filter: triedFilter, ...tried } = given
+      // A destination's setting may be code, which runs only for a caller who could save it.
+      if (Object.values(tried).some(Boolean)) refuseIfLocked(context, row)
+      const destination = destinationOf(row.kind)
+      refuseOthersFields(destination, tried)
+      const stored = storedEndpoint(context, row)
+      const filter = triedFilter === undefined ? stored.settings.filter : triedFilter
+      if (triedFilter) compileFilter(triedFilter)
       const accepts = filter && acceptsFor(filter)
       const event = await previewEvent(context, row, given)
       const claim = unclaimed(event, row)
@@ -164,35 +158,10 @@ export function createEndpointTrials(context: Context) {
       const routed = { ...event, metadata: metadataOf(event) }
       if (!subscribes({ ...subscriber, channels: null }, routed)) return { matches: false, reason: 'types' }
       // Data that is typed in has no channels, and is there to try the filter or the script.
-      if (given.event !== undefined && !subscribes(subscriber, routed))
+      if (eventId !== undefined && !subscribes(subscriber, routed))
         return { matches: false, reason: 'channels' }
       if (accepts && !accepts(claim)) return { matches: false, reason: 'filter' }
-      if (row.kind !== 'url') return { matches: true }
-
-      const request = composeRequest(context, claim, requestUrl(settings.url), settings.envelope)
-      const reserved = reservedHeaders(context, settings, secretsOf(context, row))
-      const steps = transform
-        ? [transformStep(context, { owner: row.owner, code: transform, reservedHeaders: reserved })]
-        : []
-      const result = await pipeline<RequestAttempt>(steps, async () => ({ kind: 'not_tried' }))(request)
-      if (result.kind === 'filtered') return { matches: false, reason: 'cancelled' }
-      if (result.kind === 'tried') return { matches: true, error: shownResponse(actor, result.record) }
-      try {
-        if (!request.atOwnOrigin)
-          parseEndpointUrl(request.url.href, context.settings.addresses[trustOf(row.owner)])
-      } catch (error) {
-        return {
-          matches: true,
-          error: shownResponse(actor, { error: 'transform_error', response: messageOf(error) }),
-        }
-      }
-      // What a script makes may hold its secrets, so it is shown only to those who may read the script.
-      if (transform && !maySeeCode(actor)) return { matches: true }
-      const { method, url, headers, body } = request
-      return {
-        matches: true,
-        request: { method, url: url.href, headers, body: decoderFor(headers['content-type']).decode(body) },
-      }
+      return destination.preview?.(context, stored, claim, tried) ?? { matches: true }
     },
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { UrlSettings } from '../../destinations/url/stored.js'
 import { createEndpoint, createEndpointManagement } from '../../endpoints/manage.js'
 import { rotated } from '../../endpoints/rotation.js'
 import type { NewEndpoint } from '../../endpoints/sql/endpoints.js'
@@ -69,7 +70,7 @@ export const withResets = (input: EndpointInput): EndpointInput => ({
 export const endpointId = (row: NamedEndpoint) => row.publicId ?? row.id
 
 export function describeEndpoint(row: NamedEndpoint) {
-  const own: OwnSettings = JSON.parse(row.settings)
+  const own: OwnSettings & UrlSettings = JSON.parse(row.settings)
   const types = readList(row.types)
   const rate = own.rateLimit === undefined ? null : Math.ceil(own.rateLimit)
   return {
@@ -177,7 +178,7 @@ export interface Transformation {
 
 /** One that runs is the endpoint's `transform`. Any other is kept in its `details`. */
 export function transformationOf(row: NamedEndpoint): Transformation {
-  const { transform }: OwnSettings = JSON.parse(row.settings)
+  const { transform }: UrlSettings = JSON.parse(row.settings)
   if (transform !== undefined) return { code: transform, enabled: true }
   return row.details === null ? { code: null, enabled: false } : JSON.parse(row.details)
 }

@@ -12,6 +12,7 @@ import { line, parseInput, sourceName } from '../../values/input.js'
 import { sourceOwner } from '../../values/owner.js'
 import { standardSchema } from '../../values/standard-schema.js'
 import type { DeclaredHandler } from '../destination.js'
+import type { HandlerSettings } from './index.js'
 import type { Handler } from './run.js'
 
 const handlerOptions = endpointChanges
@@ -105,7 +106,10 @@ export class HandlerRegistry {
   }
 
   /** The types of an endpoint that exists are left to `Declarations`, which knows what other processes need. */
-  #configure(draft: Draft, { source, name, handler, schema, types, ...options }: Declared): void {
+  #configure(
+    draft: Draft & { own: HandlerSettings },
+    { source, name, handler, schema, types, ...options }: Declared,
+  ): void {
     applyChanges(this.context, draft, { ...UNSET, ...options })
     draft.own.typesFromApi = undefined
   }

@@ -4,7 +4,7 @@ import { HookwellError, messageOf, stackOf } from '../../errors.js'
 import { type AttemptResult, type Run, Stopwatch } from '../../queue/attempts/attempt.js'
 import type { PostgresTransaction, SqliteTransaction, Transaction } from '../../store/contract.js'
 import { packAttempt } from '../../store/outcome-writes.js'
-import type { AttemptError } from '../../store/records.js'
+import type { AttemptError, Claim } from '../../store/records.js'
 import { underSpan } from '../../telemetry/tracing.js'
 import { formatDuration } from '../../values/duration.js'
 import { type HandlerEvent, handlerEvent, withData } from './event.js'
@@ -39,11 +39,20 @@ const INTERRUPTIONS = {
 const NOT_COMMITTED =
   'The handler returned, but the transaction in which it called complete() was rolled back.'
 
-/** The last step for a handler: calls it, and waits until it returns, throws, times out or is interrupted. */
-export function runHandler(
+/** The last step for a handler. */
+export const runHandler = (context: Context, { source, handler, schema }: HandlerCode, timeoutMs: number) =>
+  runFunction(context, 'The handler', timeoutMs, async (claim, handlerContext) => {
+    const plain = handlerEvent(claim, source)
+    // Always awaited, so that the handler has an async scope of its own and `enterWith` reaches no other.
+    return handler(await (schema ? withData(plain, schema) : plain), handlerContext)
+  })
+
+/** Calls a function, and waits until it returns, throws, times out or is interrupted. `name` is for the log. */
+export function runFunction(
   { clock, store }: Context,
-  { source, handler, schema }: HandlerCode,
+  name: string,
   timeoutMs: number,
+  call: (claim: Claim, context: HandlerContext) => Promise<unknown>,
 ): Run {
   return (attempt) =>
     new Promise<AttemptResult>((resolve) => {
@@ -70,10 +79,7 @@ export function runHandler(
       // A handler cannot be stopped, only told. So that its retry and the next event do not run beside it,
       // it keeps its slot and its lease while it winds up, for as long again as its timeout.
       let timer = setTimeout(() => {
-        timedOut = new DOMException(
-          `The handler ran for more than ${formatDuration(timeoutMs)}.`,
-          'TimeoutError',
-        )
+        timedOut = new DOMException(`${name} ran for more than ${formatDuration(timeoutMs)}.`, 'TimeoutError')
         timer = setTimeout(() => end('timeout'), timeoutMs)
         controller.abort(timedOut)
       }, timeoutMs)
@@ -115,12 +121,7 @@ export function runHandler(
         complete: complete as HandlerContext['complete'],
       }
 
-      const call = async () => {
-        const plain = handlerEvent(claim, source)
-        // Always awaited, so that the handler has an async scope of its own and `enterWith` reaches no other.
-        return handler(await (schema ? withData(plain, schema) : plain), handlerContext)
-      }
-      underSpan(attempt.span, call).then(returned, fail)
+      underSpan(attempt.span, () => call(claim, handlerContext)).then(returned, fail)
     })
 }
 

@@ -1,8 +1,6 @@
+import { requireFeature } from '../../access/features.js'
 import type { Context } from '../../context.js'
 import { type Credential, isSetByTenant } from '../../endpoints/credentials.js'
-import { requireFeature } from '../../endpoints/permissions.js'
-import type { EndpointChanges } from '../../endpoints/schemas.js'
-import { type EndpointSecrets, HIDDEN_PASSWORD, type OwnSettings } from '../../endpoints/stored-endpoint.js'
 import { HookwellError, invalidInput } from '../../errors.js'
 import { parseEndpointUrl } from '../../network/address-guard.js'
 import { checkHeaderName, checkHeaderValue } from '../../network/headers.js'
@@ -11,34 +9,34 @@ import { createSigner } from '../../signatures/signer.js'
 import { diffFields, hasChanges } from '../../values/changes.js'
 import { isSource, type Owner } from '../../values/owner.js'
 import { OUR_HEADERS } from './request.js'
-import { liveSecrets } from './sign.js'
+import type { UrlChanges } from './schemas.js'
+import { liveSecrets, type SigningSecrets } from './sign.js'
+import { HIDDEN_PASSWORD, type UrlDraft, type UrlSecrets, type UrlSettings } from './stored.js'
 
 // How a URL endpoint is reached: its URL, headers, TLS identity and OAuth client. Each has a secret part.
 // A password or a client secret is part of its URL, and must be given again when that moves, whoever moves it.
 // The rest may be moved by whoever set them: see `credentials.ts`.
 
-type Target = { owner: Owner; own: OwnSettings }
-
 export const trustOf = (owner: Owner) => (isSource(owner) ? 'operator' : 'tenant')
 
-export function applyConnection(
-  context: Context,
-  target: Target,
-  secrets: EndpointSecrets,
-  { url, headers, tls, oauth }: Pick<EndpointChanges, 'url' | 'headers' | 'tls' | 'oauth'>,
-): void {
-  if (url !== undefined) applyUrl(context, target, secrets, url)
-  if (tls !== undefined) applyTls(target, secrets, tls)
-  if (oauth !== undefined) applyOauth(context, target, secrets, oauth)
+export function applyFields(context: Context, draft: UrlDraft, changes: UrlChanges): void {
+  const { own, secrets } = draft
+  const { url, headers, tls, oauth, signatures, transform } = changes
+  if (transform === null && own.transform) own.hadTransform = true
+  if (transform !== undefined) own.transform = transform ?? undefined
+  if (signatures !== undefined) own.signatures = signatures ?? undefined
+  if (url !== undefined) applyUrl(context, draft, url)
+  if (tls !== undefined) applyTls(draft, tls)
+  if (oauth !== undefined) applyOauth(context, draft, oauth)
   if (headers !== undefined) {
     secrets.headers = headers && Object.keys(headers).length > 0 ? headers : undefined
-    target.own.headerNames = Object.keys(headers ?? {})
+    own.headerNames = Object.keys(headers ?? {})
   }
 }
 
 const OAUTH_CLIENT = 'the OAuth tokens'
 
-export function urlCredentials(own: OwnSettings, secrets: EndpointSecrets): Credential[] {
+export function urlCredentials({ own, secrets }: UrlDraft): Credential[] {
   if (!own.url) return []
   const origins = { url: new URL(own.url).origin }
   const credentials = Object.entries(secrets.headers ?? {}).map(
@@ -47,7 +45,6 @@ export function urlCredentials(own: OwnSettings, secrets: EndpointSecrets): Cred
       field: 'headers',
       value,
       origins,
-      isGivenIn: ({ headers }) => !!headers,
     }),
   )
   if (secrets.clientSecret) {
@@ -56,7 +53,7 @@ export function urlCredentials(own: OwnSettings, secrets: EndpointSecrets): Cred
       field: 'oauth',
       value: secrets.clientSecret,
       origins,
-      isGivenIn: ({ oauth }) => !!oauth?.clientSecret,
+      part: 'clientSecret',
     })
   }
   if (secrets.tlsKey) {
@@ -65,7 +62,7 @@ export function urlCredentials(own: OwnSettings, secrets: EndpointSecrets): Cred
       field: 'tls',
       value: secrets.tlsKey,
       origins: { ...origins, ...(own.oauth && { 'oauth.tokenUrl': new URL(own.oauth.tokenUrl).origin }) },
-      isGivenIn: ({ tls }) => !!tls?.key,
+      part: 'key',
     })
   }
   // A script may write a key into the headers, the URL or the body.
@@ -75,7 +72,6 @@ export function urlCredentials(own: OwnSettings, secrets: EndpointSecrets): Cred
       field: 'transform',
       value: own.transform,
       origins,
-      isGivenIn: ({ transform }) => !!transform,
     })
   }
   return credentials
@@ -85,7 +81,7 @@ export function urlCredentials(own: OwnSettings, secrets: EndpointSecrets): Cred
 const checkedUrl = ({ settings, actor }: Context, owner: Owner, text: string) =>
   parseEndpointUrl(text, settings.addresses[trustOf(owner)], { mentionsDev: !actor.owner })
 
-function applyUrl(context: Context, { owner, own }: Target, secrets: EndpointSecrets, text: string): void {
+function applyUrl(context: Context, { owner, own, secrets }: UrlDraft, text: string): void {
   const { url, credentials } = checkedUrl(context, owner, text)
   const shown = new URL(url)
   const movesOrigin = new URL(own.url ?? url).origin !== shown.origin
@@ -107,7 +103,7 @@ function applyUrl(context: Context, { owner, own }: Target, secrets: EndpointSec
   own.url = shown.href
 }
 
-function applyTls({ own }: Target, secrets: EndpointSecrets, given: EndpointChanges['tls']): void {
+function applyTls({ own, secrets }: UrlDraft, given: UrlChanges['tls']): void {
   const isEmpty = !given || Object.values(given).every((pem) => !pem?.trim())
   // A renewed certificate often keeps its key, which cannot be read back to be sent again.
   const identity = isEmpty
@@ -118,12 +114,7 @@ function applyTls({ own }: Target, secrets: EndpointSecrets, given: EndpointChan
   secrets.tlsKey = key
 }
 
-function applyOauth(
-  context: Context,
-  { owner, own }: Target,
-  secrets: EndpointSecrets,
-  given: EndpointChanges['oauth'],
-): void {
+function applyOauth(context: Context, { owner, own, secrets }: UrlDraft, given: UrlChanges['oauth']): void {
   if (!given) {
     own.oauth = undefined
     secrets.clientSecret = undefined
@@ -165,8 +156,8 @@ const SAMPLE_ID = 'evt_sample'
  */
 export function reservedHeaders(
   { settings, clock }: Context,
-  own: OwnSettings,
-  secrets: EndpointSecrets,
+  own: UrlSettings,
+  secrets: SigningSecrets & UrlSecrets,
 ): string[] {
   const taken = [...OUR_HEADERS, ...(secrets.credentials || own.oauth ? ['authorization'] : [])]
   const sign = createSigner(own.signatures ?? settings.signatures, liveSecrets(secrets, clock.now()))
@@ -179,7 +170,7 @@ export function reservedHeaders(
   return [...taken, ...Object.keys(signed)]
 }
 
-export function checkHeaders(context: Context, own: OwnSettings, secrets: EndpointSecrets): void {
+export function checkHeaders(context: Context, { own, secrets }: UrlDraft): void {
   if (secrets.credentials && own.oauth)
     throw invalidInput('oauth', 'cannot be combined with a password in the URL')
   const seen = new Set(reservedHeaders(context, own, secrets))

@@ -1,8 +1,5 @@
 import { LRUCache } from 'lru-cache'
 import { inBackground } from '../../background.js'
-import { hasRole } from '../../config/roles.js'
-import { requestUrl, secretsOf } from '../../endpoints/stored-endpoint.js'
-import { invalidInput } from '../../errors.js'
 import type { HttpClient } from '../../network/http-client.js'
 import { createTokenSource, type TokenSource } from '../../network/oauth.js'
 import { createTlsIdentity } from '../../network/tls-identity.js'
@@ -12,28 +9,55 @@ import { traceStep } from '../../queue/attempts/trace.js'
 import { batchStep } from '../../queue/disciplines/batch/send.js'
 import { generateSecret } from '../../signatures/signer.js'
 import { isSource } from '../../values/owner.js'
-import type { EndpointKind } from '../destination.js'
+import type { Destination } from '../destination.js'
 import { headersStep, hideEchoesStep, oauthStep } from './authenticate.js'
-import { reservedHeaders, trustOf, urlCredentials } from './connection.js'
+import { applyFields, checkHeaders, reservedHeaders, trustOf, urlCredentials } from './connection.js'
+import { describe, shownUrl } from './describe.js'
+import { preview } from './preview.js'
 import { composeRequest, type RequestAttempt } from './request.js'
+import { urlApi } from './schemas.js'
 import { send, traceparentStep } from './send.js'
 import { signStep } from './sign.js'
+import { requestUrl, type UrlSecrets, type UrlSettings } from './stored.js'
 import { transformStep } from './transform.js'
 
 /** An endpoint that gets signed HTTP requests. */
-export const urlKind: EndpointKind = {
+export const urlDestination: Destination<typeof urlApi, UrlSettings, UrlSecrets> = {
   noun: 'a URL endpoint',
-  refuses: [],
-  checkNew(_, given) {
-    if (given.url === undefined) throw invalidInput('url', 'is required')
+  api: urlApi,
+  portal: {
+    access: true,
+    fields: { url: true, headers: true, transform: 'transform', tls: 'auth', oauth: 'auth' },
   },
-  secretFor: (_, given) => given ?? generateSecret(),
-  credentialsOf: urlCredentials,
-  isServedBy: (_, { context }) => hasRole(context.settings, 'sender'),
+  batches: true,
 
-  createSender(row, settings, { context, httpClient }) {
+  secretFor: (_, given) => given ?? generateSecret(),
+  apply: applyFields,
+  check: checkHeaders,
+  async verify({ sandbox }, owner, { transform }) {
+    if (transform) await sandbox.checkScript(owner, transform)
+  },
+  credentialsOf: urlCredentials,
+
+  describe,
+  audit: {
+    settings: ({ headerNames }) => ({
+      hadTransform: undefined,
+      headerNames: headerNames?.length ? headerNames : undefined,
+    }),
+    secretNames: { credentials: 'url.password', tlsKey: 'tls.key', clientSecret: 'oauth.clientSecret' },
+  },
+  placeOf(own) {
+    const { host, origin, pathname } = requestUrl(own.url)
+    // The query may hold a token.
+    return { host, address: origin + pathname }
+  },
+  shownUrl,
+  preview,
+
+  createSender({ row, settings, secrets: readSecrets }, { context, httpClient }) {
     const { envelope, transform, oauth, timeout: timeoutMs } = settings
-    const secrets = secretsOf(context, row)
+    const secrets = readSecrets()
     const url = requestUrl(settings.url)
     const client = httpClient(trustOf(row.owner))
     const accepts = settings.filter && acceptsFor(settings.filter)
@@ -70,7 +94,7 @@ export const urlKind: EndpointKind = {
         (secrets.headers || secrets.credentials) && headersStep(secrets.headers ?? {}, secrets.credentials),
         tokens && oauthStep(tokens),
         isSource(row.owner) && traceparentStep,
-        signStep(context, settings.signatures, secrets),
+        signStep(context, settings.signatures ?? context.settings.signatures, secrets),
       ],
       send(context, client, { timeoutMs, tls }),
     )

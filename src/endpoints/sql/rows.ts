@@ -1,4 +1,4 @@
-import type { DestinationName } from '../../destinations/index.js'
+import type { DestinationName } from '../../destinations/registry.js'
 import { forbidden, notFound } from '../../errors.js'
 import { type Actor, mayReach } from '../../store/command.js'
 import { type Operation, rows } from '../../store/operation.js'

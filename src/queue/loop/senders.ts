@@ -1,9 +1,10 @@
+import { hasRole } from '../../config/roles.js'
 import type { Context } from '../../context.js'
 import type { DeclaredHandler, Sender, WorkerResources } from '../../destinations/destination.js'
 import { HandlerGate } from '../../destinations/handler/gate.js'
-import { KINDS } from '../../destinations/index.js'
+import { destinationOf } from '../../destinations/registry.js'
 import type { EndpointRow } from '../../endpoints/sql/rows.js'
-import { type EffectiveSettings, effectiveSettings } from '../../endpoints/stored-endpoint.js'
+import { type EffectiveSettings, storedEndpoint } from '../../endpoints/stored-endpoint.js'
 import type { HttpClient } from '../../network/http-client.js'
 import { isSource } from '../../values/owner.js'
 import type { RetryRules } from './retry-policy.js'
@@ -39,18 +40,21 @@ export class Destinations {
 
   /** False for an endpoint that is left to other processes. */
   serves(row: EndpointRow): boolean {
-    return KINDS[row.kind].isServedBy(row, this.#resources)
+    return (
+      destinationOf(row.kind).isServedBy?.(row, this.#resources) ?? hasRole(this.context.settings, 'sender')
+    )
   }
 
   /** Throws if its secrets are under a key that this process lacks. */
   open(row: EndpointRow): Destination {
-    const settings = effectiveSettings(row, this.context.settings)
+    const stored = storedEndpoint(this.context, row)
+    const { settings } = stored
     const rules = {
       ...settings.retry,
       ownedBySource: isSource(row.owner),
       disableAfter: this.context.settings.disableAfter,
     }
-    return { row, settings, rules, ...KINDS[row.kind].createSender(row, settings, this.#resources) }
+    return { row, settings, rules, ...destinationOf(row.kind).createSender(stored, this.#resources) }
   }
 
   /** Turns away handlers that have not begun. */

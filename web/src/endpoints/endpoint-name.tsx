@@ -5,8 +5,11 @@ import type { Endpoint } from '../api/types.js'
 import { Badge } from '../ui/badge.js'
 
 export function endpointName({ id, kind, url, name }: Endpoint): string {
-  if (kind === 'pull') return `Pull endpoint ${id.slice(-6)}`
-  return url?.replace(/^https:\/\//, '') ?? `Handler ${name}`
+  if (kind === 'handler') return `Handler ${name}`
+  return (
+    url?.replace(/^https:\/\//, '') ??
+    `${kind.charAt(0).toUpperCase()}${kind.slice(1)} endpoint ${id.slice(-6)}`
+  )
 }
 
 export function EndpointName({ id }: { id: string }) {

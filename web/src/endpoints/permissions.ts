@@ -7,7 +7,9 @@ export function usePermissions(endpoint?: Endpoint) {
   const { canWrite, is, features } = useSession()
   const has = (feature: PortalFeature) => canWrite && (is.operator || !!features?.includes(feature))
   const canChange = canWrite && (is.operator || !endpoint?.locked)
-  const canHoldSecret = endpoint?.kind === 'url' || (endpoint?.kind === 'pull' && has('pull'))
+  const canHoldSecret =
+    endpoint?.kind === 'url' ||
+    (endpoint?.kind === 'pull' ? has('pull') : !!endpoint && endpoint.kind !== 'handler' && is.operator)
   return {
     has,
     canChange,

@@ -25,7 +25,7 @@ function TestResult({ attempt }: { attempt: Attempt }) {
 export function TestForm({ endpoint }: { endpoint: Endpoint }) {
   const catalogue = useCatalogue().data ?? []
   const names = endpoint.source === null ? catalogue.map(({ name }) => name) : []
-  const force = (endpoint.status === 'disabled' && endpoint.kind === 'url') || undefined
+  const force = (endpoint.status === 'disabled' && !['handler', 'pull'].includes(endpoint.kind)) || undefined
   return (
     <FormDialog
       title="Send a test event"

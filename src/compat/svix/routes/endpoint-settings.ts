@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { UrlSecrets } from '../../../destinations/url/stored.js'
 import { applyChanges } from '../../../endpoints/draft.js'
 import { changeEndpoint, createEndpointManagement } from '../../../endpoints/manage.js'
 import { endpointChanges } from '../../../endpoints/schemas.js'
@@ -87,7 +88,7 @@ async function rotateSecret(call: SvixCall) {
 async function mergeHeaders({ context }: SvixCall, id: string, changes: Record<string, string | null>) {
   const changed = new Set(Object.keys(changes).map((name) => name.trim().toLowerCase()))
   await changeEndpoint(context, id, (draft) => {
-    const kept = Object.entries(draft.secrets?.headers ?? {}).filter(
+    const kept = Object.entries((draft.secrets as UrlSecrets).headers ?? {}).filter(
       ([name]) => !changed.has(name.toLowerCase()),
     )
     const headers = [...kept, ...Object.entries(changes).filter(([, value]) => value !== null)]
@@ -104,7 +105,9 @@ export const endpointSettingRoutes = [
   route('POST', `${ENDPOINT}/secret/rotate`, rotateSecret),
 
   route('GET', `${ENDPOINT}/headers`, async (call) => {
-    const headers = Object.entries(secretsOf(call.context, await findEndpoint(call)).headers ?? {})
+    const headers = Object.entries(
+      secretsOf<UrlSecrets>(call.context, await findEndpoint(call)).headers ?? {},
+    )
     return ok({
       headers: Object.fromEntries(headers.filter(([name]) => !SENSITIVE_HEADER.test(name))),
       sensitive: headers.map(([name]) => name).filter((name) => SENSITIVE_HEADER.test(name)),

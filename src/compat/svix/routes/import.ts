@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { EventTypeRow } from '../../../catalogue/sql/event-types.js'
+import type { UrlSecrets } from '../../../destinations/url/stored.js'
 import { secretsOf } from '../../../endpoints/stored-endpoint.js'
 import { type ErrorCode, HookwellError } from '../../../errors.js'
 import { nameTaken } from '../../../tenants/sql/aliases.js'
@@ -85,7 +86,7 @@ async function importEndpoint(call: SvixCall): Promise<Imported> {
   // A withheld header that someone has since set here keeps its value, unless the endpoint has left the origin
   // that it was set for. It is then reported as missing.
   const sameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase()
-  const stored = secretsOf(context, before).headers ?? {}
+  const stored = secretsOf<UrlSecrets>(context, before).headers ?? {}
   const originOf = (url: string) => (URL.canParse(url) ? new URL(url).origin : undefined)
   const staysPut = originOf(input.url) === originOf(describeEndpoint(before).url)
   const kept = Object.entries(stored).filter(

@@ -1,0 +1,45 @@
+import { maySeeCode, shownResponse } from '../../access/features.js'
+import type { Context } from '../../context.js'
+import { messageOf } from '../../errors.js'
+import { parseEndpointUrl } from '../../network/address-guard.js'
+import { pipeline } from '../../queue/attempts/attempt.js'
+import { decoderFor } from '../../signatures/request.js'
+import type { Claim } from '../../store/records.js'
+import { reservedHeaders, trustOf } from './connection.js'
+import { composeRequest, type RequestAttempt } from './request.js'
+import { requestUrl, type UrlEndpoint } from './stored.js'
+import { transformStep } from './transform.js'
+
+/** The request as the transformation leaves it, before it is signed. */
+export async function preview(
+  context: Context,
+  { row, settings, secrets }: UrlEndpoint,
+  claim: Claim,
+  { transform = settings.transform }: { transform?: string | null },
+) {
+  const { actor } = context
+  const request = composeRequest(context, claim, requestUrl(settings.url), settings.envelope)
+  const reserved = reservedHeaders(context, settings, secrets())
+  const steps = transform
+    ? [transformStep(context, { owner: row.owner, code: transform, reservedHeaders: reserved })]
+    : []
+  const result = await pipeline<RequestAttempt>(steps, async () => ({ kind: 'not_tried' }))(request)
+  if (result.kind === 'filtered') return { matches: false, reason: 'cancelled' as const }
+  if (result.kind === 'tried') return { matches: true, error: shownResponse(actor, result.record) }
+  try {
+    if (!request.atOwnOrigin)
+      parseEndpointUrl(request.url.href, context.settings.addresses[trustOf(row.owner)])
+  } catch (error) {
+    return {
+      matches: true,
+      error: shownResponse(actor, { error: 'transform_error', response: messageOf(error) }),
+    }
+  }
+  // What a script makes may hold its secrets, so it is shown only to those who may read the script.
+  if (transform && !maySeeCode(actor)) return { matches: true }
+  const { method, url, headers, body } = request
+  return {
+    matches: true,
+    request: { method, url: url.href, headers, body: decoderFor(headers['content-type']).decode(body) },
+  }
+}
