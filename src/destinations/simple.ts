@@ -38,7 +38,7 @@ export interface SimpleDestination<Config extends z.ZodObject, Credentials exten
   ): Promise<unknown>
 }
 
-interface SimpleApi<Config extends z.ZodObject, Credentials extends z.ZodObject> {
+export interface SimpleApi<Config extends z.ZodObject, Credentials extends z.ZodObject> {
   fields: { config: z.ZodOptional<Config>; credentials: z.ZodOptional<z.ZodNullable<Credentials>> }
   view: { config: z.ZodNullable<Config> }
   create: { needs: readonly ['config'] }
