@@ -9,7 +9,7 @@ export const DIST = join(ROOT, 'dist')
 /** For each safeguard, the edits to dist/ that take it out: a file, its text and the replacement. */
 const PATCHES = {
   'lease-check': [
-    ['queue/sql/outcomes.js', ' || leader.lease !== given.lease', ''],
+    ['queue/sql/outcomes.js', ' || queued.lease !== given.lease', ''],
     ['store/postgres/functions/outcomes.js', ' and lease is not distinct from ending.lease', ''],
     ['store/postgres/functions/outcomes.js', ' and lease is not distinct from given.lease', ''],
   ],

@@ -1,6 +1,7 @@
 import type { Settings } from '../config/settings.js'
 import { isPaused } from '../endpoints/sql/rows.js'
 import { effectiveSettings } from '../endpoints/stored-endpoint.js'
+import { heldFor } from '../queue/disciplines/index.js'
 import { QueueState } from '../store/queue-state.js'
 import type { DeliveryRow } from './sql/queries.js'
 
@@ -17,31 +18,29 @@ export const WAITING_FOR = [
   'pull',
 ] as const
 
-type Reason = (typeof WAITING_FOR)[number]
+export type WaitingFor = (typeof WAITING_FOR)[number]
 
-const OWN_REASONS: Record<number, Reason> = {
+const OWN_REASONS: Record<number, WaitingFor> = {
   [QueueState.waiting]: 'retry',
   [QueueState.scheduled]: 'deliverAt',
-  [QueueState.blocked]: 'subject',
 }
 
 /** Null for a delivery that has ended or is being tried, or that only needs a worker or its endpoint enabled. */
-export function waitingFor(row: DeliveryRow, server: Settings): Reason | null {
+export function waitingFor(row: DeliveryRow, server: Settings): WaitingFor | null {
   const { state, line } = row
-  const own = OWN_REASONS[state ?? -1]
+  const own = OWN_REASONS[state ?? -1] ?? heldFor('state', row)
   if (own || state === null || !line) return own ?? null
   if (state === QueueState.leased) return line.kind === 'pull' ? 'pull' : null
-  if (state === QueueState.following) return row.retryStep && Number(row.dueAt) > line.now ? 'retry' : 'batch'
   if (isPaused(line, line.now)) return 'retryAfter'
   if (line.kind === 'handler' && !line.isRunning) return 'handler'
-  const isBehind = line.leases > 0 || (line.head ?? row.position) < row.position
-  if (line.reorderFrom || (line.ordered && isBehind)) return 'order'
+  const behind = line.reorderFrom ? 'order' : heldFor('line', row)
+  if (behind) return behind
   if (line.kind === 'pull') return 'pull'
-  const { concurrency, rateLimit, batch } = effectiveSettings(line, server)
-  if (line.leases >= (line.timingOut ? 1 : concurrency)) return 'concurrency'
-  if (rateLimit && line.nextSendAt > line.now) return 'rateLimit'
+  const settings = effectiveSettings(line, server)
+  if (line.leases >= (line.timingOut ? 1 : settings.concurrency)) return 'concurrency'
+  if (settings.rateLimit && line.nextSendAt > line.now) return 'rateLimit'
   if (row.declinedBy !== null) return 'handler'
-  return batch && row.batchId === null ? 'batch' : null
+  return heldFor('last', row, settings) ?? null
 }
 
 /** When a pending delivery may next be tried, by its own schedule and by its endpoint's `Retry-After`. */

@@ -1,9 +1,9 @@
 import type { Context } from '../context.js'
-import type { EndpointRow } from '../endpoints/sql/rows.js'
 import { effectiveSettings, rateGapMs } from '../endpoints/stored-endpoint.js'
+import type { Backlog } from '../queue/disciplines/discipline.js'
+import { graceMs } from '../queue/disciplines/index.js'
 import { QueueState } from '../store/queue-state.js'
 import { timeOfId } from '../values/ids.js'
-import { isSource } from '../values/owner.js'
 import type { QueueStats } from './schemas.js'
 import type { BacklogGroup, StatsScope } from './sql/stats.js'
 
@@ -26,48 +26,30 @@ export async function readQueueStats(context: Context, scope: StatsScope): Promi
 
   for (const endpoint of endpoints.filter((row) => row.deletedAt === null)) {
     const own = groups.get(endpoint.seq) ?? []
+    const whole = { row: endpoint, settings: effectiveSettings(endpoint, context.settings), groups: own }
     for (const group of own) {
       stats[endpoint.disabledAt === null ? 'backlog' : 'held'] += group.count
       if (endpoint.disabledAt !== null) continue
       stats.oldestPendingMs = Math.max(stats.oldestPendingMs, now - group.queuedAt)
-      if (isExcused(endpoint, group, own)) continue
-      const dueAt = Math.max(allowedAt(context, endpoint, group, now), endpoint.enabledAt)
+      if (isExcused(group, whole)) continue
+      const dueAt = Math.max(allowedAt(group, whole, now), endpoint.enabledAt)
       stats.oldestOverdueMs = Math.max(stats.oldestOverdueMs, now - dueAt)
     }
   }
   return stats
 }
 
-/**
- * Work that the customer holds back is not overdue: it has not pulled it, is timing out, or is failing an
- * event that the rest must follow. A source's endpoints are the operator's own, so there a stuck order is.
- */
-function isExcused(endpoint: EndpointRow, { state, position }: BacklogGroup, all: BacklogGroup[]): boolean {
-  if (state === QueueState.following || endpoint.kind === 'pull') return true
-  const inFlight = all.some((group) => group.state === QueueState.leased)
-  if (endpoint.timingOut && inFlight && state === QueueState.ready) return true
-  if (isSource(endpoint.owner)) return false
-  const isRetry = (group: BacklogGroup) =>
-    group.state === QueueState.waiting || (group.state === QueueState.leased && group.retryStep > 0)
-  return (
-    state === QueueState.blocked ||
-    (endpoint.ordered === 1 && all.some((group) => isRetry(group) && group.position < position))
-  )
+/** Work that the customer holds back is not overdue: it has not pulled it, or is timing out. */
+function isExcused({ state }: BacklogGroup, { row, groups }: Backlog): boolean {
+  if (row.kind === 'pull') return true
+  const inFlight = groups.some((group) => group.state === QueueState.leased)
+  return row.timingOut === 1 && inFlight && state === QueueState.ready
 }
 
-/** When the oldest of the group could go, given its endpoint's batching and rate limit. */
-function allowedAt(
-  { settings: server }: Context,
-  endpoint: EndpointRow,
-  group: BacklogGroup,
-  now: number,
-): number {
-  if (group.state === QueueState.leased) return group.leaseUntil ?? now
-  const settings = effectiveSettings(endpoint, server)
-  const batchWait = group.state === QueueState.ready ? (settings.batch?.wait ?? 0) : 0
-  return Math.max(
-    group.dueAt + batchWait,
-    endpoint.pausedUntil,
-    rateGapMs(settings) ? Math.ceil(endpoint.nextSendAt) : 0,
-  )
+/** When the oldest of the group could go, given its endpoint's disciplines and rate limit. It may be never. */
+function allowedAt(group: BacklogGroup, backlog: Backlog, now: number): number {
+  const { row, settings } = backlog
+  const grace = graceMs(group, backlog)
+  if (group.state === QueueState.leased) return (group.leaseUntil ?? now) + grace
+  return Math.max(group.dueAt + grace, row.pausedUntil, rateGapMs(settings) ? Math.ceil(row.nextSendAt) : 0)
 }

@@ -14,6 +14,8 @@ export const FEW_ENDPOINTS = 8
 export const endpointsAtOnce = (events: number) =>
   Math.max(FEW_ENDPOINTS, Math.floor(FAN_OUT_AT_ONCE / events))
 
+export const SUBSCRIBER_COLUMNS = 'seq, types, channels, order_by_subject'
+
 export interface SubscriberRow {
   seq: number
   types: StoredList
@@ -51,6 +53,8 @@ export function subscribes({ seq, types, channels }: Subscriber, event: RoutedEv
 
 export const orderKeyOf = ({ subject, account }: Pick<RoutedEvent, 'subject' | 'account'>) =>
   subject === null ? null : withAccount(subject, account)
+
+export const ENTRY_COLUMNS = { state: 'bigint', dueAt: 'bigint', orderKey: 'text' } as const
 
 /** The queue columns of a new delivery. Its time in the queue counts from when it is due. */
 export function queueEntry(endpoint: Pick<Subscriber, 'orderBySubject'>, event: RoutedEvent, now: number) {

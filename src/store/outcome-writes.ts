@@ -69,9 +69,8 @@ export interface OutcomeWrites {
   health: HealthChange[]
 }
 
-/** Whether the outcome can share the claim's commit. The others need `recordOutcomes`, which can do more. */
-export const isSimpleOutcome = ({ next, pauseMs }: Outcome, batchId: string | null) =>
-  batchId === null && next.kind !== 'failed' && !pauseMs
+/** Whether one delivery's outcome can share the claim's commit. The others need `recordOutcomes`, which can do more. */
+export const isSimpleOutcome = ({ next, pauseMs }: Outcome) => next.kind !== 'failed' && !pauseMs
 
 export function outcomeWrites(outcomes: readonly Outcome[]): OutcomeWrites {
   const endings: Ending[] = []
@@ -100,7 +99,7 @@ export function outcomeWrites(outcomes: readonly Outcome[]): OutcomeWrites {
       if (next.kind === 'filtered') ending.filtered = 1
       endings.push(ending)
     }
-    // A batch counts once, through its leader, which is the member that holds the lease.
+    // An outcome that several deliveries share counts once, through the one that holds the lease.
     if (lease !== null) addToHealth(health, outcome)
   }
   return { endings, continuations, health: [...health.values()] }

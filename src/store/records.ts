@@ -180,12 +180,8 @@ export interface Outcome extends DeliveryKey {
   disable?: DisableRule | undefined
   /** Time that the claim took from a rate limit, to be given back because no request was made. */
   refundMs?: number | undefined
-  /** Members of the delivery's batch that its filter rejected. They end as `filtered`. */
-  rejectedMembers?: string[] | undefined
-  /** Split the delivery's batch into single deliveries again. */
-  unbatch?: boolean | undefined
-  /** The receiver refused the batch for its size, so later ones must be smaller. */
-  batchTooLarge?: boolean | undefined
+  /** Plain data that a discipline's step of the attempt leaves for its SQL, which reads it in `recordOutcomes`. */
+  note?: unknown
   /** The receiver asked for no requests at all for this long. */
   pauseMs?: number | undefined
 }

@@ -2,9 +2,9 @@ import { type EndpointRow, lockEndpoint, lockEndpoints } from '../../endpoints/s
 import { HookwellError } from '../../errors.js'
 import { enqueue, type RoutedRow, routedEvents } from '../../events/sql/fan-out.js'
 import { requestReordering } from '../../queue/disciplines/reordering.js'
+import { carriersOf, keepsOrder } from '../../queue/disciplines/sql.js'
 import {
   amongDeliveries,
-  FOLLOWING,
   keyText,
   type QueueRow,
   queueRowsByKey,
@@ -84,8 +84,7 @@ export function* requeue(
   yield* enqueue(deliveries, { manual: true })
   const receivers = [...new Set(deliveries.map(({ endpoint }) => endpoint))]
   yield* endPauses(receivers.filter((row) => row.pausedUntil > 0).map(({ seq }) => seq))
-  if (keepPlace)
-    yield* requestReordering(receivers.flatMap((row) => (row.ordered || row.orderBySubject ? row.seq : [])))
+  if (keepPlace) yield* requestReordering(receivers.filter(keepsOrder).map(({ seq }) => seq))
   return deliveries.length
 }
 
@@ -97,15 +96,11 @@ function* endPauses(endpoints: number[]): Operation<void> {
     )
 }
 
-/** Makes unfinished deliveries due now, with the rest of their batches. The caller holds the endpoints' locks. */
+/** Makes unfinished deliveries due now, with any that carry them. The caller holds the endpoints' locks. */
 export function* hasten(unfinished: QueueRow[]): Operation<void> {
   const now = yield* currentTime()
-  // A body that goes alone has its event's id for a batch id, which other endpoints share.
-  const batchIds = unfinished.flatMap(({ batchId, eventId }) => (batchId === eventId ? [] : (batchId ?? [])))
-  const leaders = yield* rows<DeliveryKey>(sql`
-    select event_id, endpoint from hookwell.queue
-    where batch_id ${among(batchIds)} and batch_id is not null and state + 0 <> ${FOLLOWING}`)
-  const idle = (yield* queueRowsByKey([...unfinished, ...leaders])).filter(
+  const carriers = yield* carriersOf(unfinished)
+  const idle = (yield* queueRowsByKey([...unfinished, ...carriers])).filter(
     (row) => row.state !== QueueState.leased,
   )
   yield* updateQueueRows(

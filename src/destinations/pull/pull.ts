@@ -6,6 +6,7 @@ import { effectiveSettings, rateGapMs, secretsOf } from '../../endpoints/stored-
 import { HookwellError } from '../../errors.js'
 import { contentOf } from '../../queue/attempts/event-content.js'
 import { acceptsFor } from '../../queue/attempts/filter.js'
+import { claimRequest, claimRules, prepareToPull } from '../../queue/disciplines/index.js'
 import { applyNewOrder } from '../../queue/disciplines/reorder.js'
 import { recoverLeases } from '../../queue/loop/outcome.js'
 import type { Claim, Outcome } from '../../store/records.js'
@@ -107,7 +108,7 @@ export function createPulling(context: Context, waiters: PullWaiters) {
     const row = await findPullEndpoint(context, secret)
     if (!row) throw unknownSecret()
     if (row.disabledAt !== null) throw new HookwellError('conflict', 'This endpoint is disabled')
-    const { seq: endpoint, version, ordered } = row
+    const endpoint = row.seq
     const settings = effectiveSettings(row, server)
     const gapMs = rateGapMs(settings)
     // One read spares an idle endpoint the writes below.
@@ -116,21 +117,12 @@ export function createPulling(context: Context, waiters: PullWaiters) {
     // No worker may be running, so a pull does for its own endpoint what a worker would.
     await store.readyDueRetries(endpoint)
     if (row.reorderFrom) return { endpoint, data: [], more: await applyNewOrder(context, row) }
-    // Without `orderBy` too, since a delivery that was queued or scheduled while it was set is still unsorted.
-    const moreToSort = await store.sortBySubject(endpoint, [])
+    const moreToPrepare = await prepareToPull(context, row)
 
     const maxBytes = MAX_ANSWER_BYTES
-    const request = {
-      endpoint,
-      version,
-      cap: ordered ? 1 : MAX_PULLED,
-      ahead: 0,
-      limit,
-      maxBytes,
-      ordered: ordered === 1,
-      batched: false,
-      gapMs,
-    }
+    const rules = claimRules(row, settings)
+    const cap = Math.min(rules.most, MAX_PULLED)
+    const request = claimRequest(row, rules, { cap, ahead: 0, limit, maxBytes, gapMs })
     const round = { worker: 0, lease: newToken(), leaseMs, outcomes: [], requests: [request], maxBytes }
     const { claims, paced } = await store.completeAndClaim(round)
     const accepted = settings.filter ? claims.filter(acceptsFor(settings.filter)) : claims
@@ -150,7 +142,7 @@ export function createPulling(context: Context, waiters: PullWaiters) {
     }))
     // There was work, so the endpoint has just changed, or the claim passed it over because another call had it locked.
     const missed = claims.length === 0 && paced.length === 0
-    return { endpoint, data, more: moreToSort || filtered.length > 0 || missed }
+    return { endpoint, data, more: moreToPrepare || filtered.length > 0 || missed }
   }
 
   /** The endpoint that the secret opens, and the leases that the receipts claim to hold on it. */

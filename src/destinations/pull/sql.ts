@@ -1,5 +1,6 @@
 import { lockEndpoints } from '../../endpoints/sql/rows.js'
 import { CAN_REORDER } from '../../queue/disciplines/reordering.js'
+import { ONE_AT_A_TIME } from '../../queue/disciplines/sql.js'
 import {
   amongDeliveries,
   keyText,
@@ -31,13 +32,13 @@ export function* handBack(leases: Lease[], delayMs: number): Operation<number> {
 /** The most that an endpoint may have pulled and not acknowledged. Each pull counts its endpoint's leases. */
 export const MAX_PULLED = 1000
 
-/** Those of these endpoints for which a pull has something to do: claim, sort, make ready, take back a lease or refuse. */
+/** Those of these endpoints for which a pull has something to do: claim, prepare, make ready, take back a lease or refuse. */
 export function* endpointsToPull(endpoints: number[]): Operation<number[]> {
   const now = yield* currentTime()
   const hasLeases = (count: number) => sql`(
     select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq
     order by position limit 1 offset ${count - 1}) is not null`
-  const isFull = sql`case when ordered = 1 then ${hasLeases(1)} else ${hasLeases(MAX_PULLED)} end`
+  const isFull = sql`case when ${ONE_AT_A_TIME} then ${hasLeases(1)} else ${hasLeases(MAX_PULLED)} end`
   return yield* column<number>(sql`
     select seq from hookwell.endpoints where seq ${among(endpoints)} and (coalesce(disabled_at, deleted_at) is not null
       or (reorder_from is null and ${HAS_WORK} and not ${isFull}) or ${CAN_REORDER}

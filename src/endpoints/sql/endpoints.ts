@@ -1,5 +1,11 @@
 import { forbidden, notFound } from '../../errors.js'
 import { requestReordering } from '../../queue/disciplines/reordering.js'
+import {
+  changesOrder,
+  type DisciplineColumns,
+  disciplinesToInsert,
+  disciplinesToUpdate,
+} from '../../queue/disciplines/sql.js'
 import { lockSource } from '../../sources/sql/sources.js'
 import { type Actor, type Change, type Done, done } from '../../store/command.js'
 import { anyRow, currentTime, firstRow, type Operation, rows } from '../../store/operation.js'
@@ -14,7 +20,7 @@ const MAX_PORTAL_ENDPOINTS = 50
 
 export type EndpointContent = Pick<
   EndpointRow,
-  'types' | 'channels' | 'ordered' | 'orderBySubject' | 'settings' | 'encrypted'
+  'types' | 'channels' | keyof DisciplineColumns | 'settings' | 'encrypted'
 >
 export type NewEndpoint = EndpointContent &
   Pick<EndpointRow, 'id' | 'kind' | 'key'> & {
@@ -52,11 +58,12 @@ export function* createEndpoints(
       continue
     }
     if (tenant) yield* requireRoom(actor, owner, tenant.maxEndpoints)
+    const disciplines = disciplinesToInsert(content)
     const row = yield* firstRow<EndpointRow>(sql`
-      insert into hookwell.endpoints (id, owner, kind, key, types, channels, ordered, order_by_subject, settings,
+      insert into hookwell.endpoints (id, owner, kind, key, types, channels, ${disciplines.names}, settings,
         encrypted, inherits_backlog, enabled_at, disabled_at, disabled_reason)
-      values (${id}, ${owner}, ${kind}, ${key}, ${content.types}, ${content.channels}, ${content.ordered},
-        ${content.orderBySubject}, ${content.settings}, ${content.encrypted}, ${+inheritsBacklog}, ${now},
+      values (${id}, ${owner}, ${kind}, ${key}, ${content.types}, ${content.channels}, ${disciplines.values},
+        ${content.settings}, ${content.encrypted}, ${+inheritsBacklog}, ${now},
         ${disabled ? now : null}, ${disabled ? 'manual' : null})
       returning *`)
     saved.push(row as EndpointRow)
@@ -91,15 +98,13 @@ export function* updateEndpoint(
   if (current.updatedAt !== read.updatedAt || current.declarations !== read.declarations)
     return done(undefined)
   if (!hasChanges(changes)) return done(current)
-  if (content.ordered > current.ordered || content.orderBySubject !== current.orderBySubject)
-    yield* requestReordering([read.seq])
+  if (changesOrder(current, content)) yield* requestReordering([read.seq])
   const saved = yield* firstRow<EndpointRow>(sql`
-    update hookwell.endpoints set types = ${content.types}, channels = ${content.channels}, ordered = ${content.ordered},
-      order_by_subject = ${content.orderBySubject}, settings = ${content.settings}, encrypted = ${content.encrypted},
+    update hookwell.endpoints set types = ${content.types}, channels = ${content.channels},
+      ${disciplinesToUpdate(content, changes)}, settings = ${content.settings}, encrypted = ${content.encrypted},
       version = version + 1, updated_at = ${nextUpdateTime(lastUpdateTime(current), yield* currentTime())},
       next_send_at = ${resetPace ? sql`0` : sql`next_send_at`},
-      paused_until = ${changes.url ? sql`0` : sql`paused_until`},
-      batch_bytes = ${changes.url || changes.batch ? sql`null` : sql`batch_bytes`}
+      paused_until = ${changes.url ? sql`0` : sql`paused_until`}
     where seq = ${read.seq} returning *`)
   return done(saved, { action, target: read.id, owner: read.owner, changes })
 }

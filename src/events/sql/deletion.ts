@@ -1,7 +1,6 @@
 import { lockEndpoints } from '../../endpoints/sql/rows.js'
 import { HookwellError } from '../../errors.js'
-import { dissolveBatches, withinOneStep } from '../../queue/disciplines/batch/members.js'
-import { wakeSubjects } from '../../queue/disciplines/subject/sql.js'
+import { afterRemoving, CARRIER_COLUMNS, withinOneStep } from '../../queue/disciplines/sql.js'
 import { amongDeliveries, LARGE_STEP_ROWS, type QueueRow, queueRowsByKey } from '../../queue/sql/rows.js'
 import { type Actor, type Done, done } from '../../store/command.js'
 import type { Remainder } from '../../store/deletion-steps.js'
@@ -59,7 +58,7 @@ export function* purgeEvents(ids: string[], { force = true, copies = true } = {}
   if (copies && isIdle && (yield* eraseSomeResponses(ids))) return 'more'
   const someQueued = () =>
     rows<QueueRow>(sql`
-      select event_id, endpoint, batch_id, order_key from hookwell.queue where event_id ${among(ids)}
+      select ${CARRIER_COLUMNS} from hookwell.queue where event_id ${among(ids)}
       order by event_id, endpoint limit ${LARGE_STEP_ROWS}`)
   const locked = yield* lockEndpoints(withinOneStep(yield* someQueued()).map((row) => row.endpoint))
   yield* execute(sql`select 1 from hookwell.events where id ${among(ids)} ${locking('for update')}`)
@@ -75,12 +74,7 @@ export function* purgeEvents(ids: string[], { force = true, copies = true } = {}
   const removed = yield* queueRowsByKey(withinOneStep(queued).filter((row) => locked.has(row.endpoint)))
   if (removed.length > 0) {
     yield* execute(sql`delete from hookwell.queue where ${amongDeliveries(removed)}`)
-    // A batch that has lost a member is no longer the same batch, so the rest form a new one. An event that
-    // goes alone is its own batch, under an id that other endpoints share.
-    yield* dissolveBatches(
-      removed.flatMap(({ batchId, eventId }) => (batchId === eventId ? [] : (batchId ?? []))),
-    )
-    yield* wakeSubjects(removed)
+    yield* afterRemoving(removed)
   }
   if (queued.length > 0 && removed.length === 0) return 'blocked'
   if (queued.length === LARGE_STEP_ROWS || removed.length < queued.length) return 'more'

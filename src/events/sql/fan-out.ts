@@ -1,14 +1,16 @@
 import { amongDeliveries, LARGE_STEP_ROWS, STEP_ROWS } from '../../queue/sql/rows.js'
 import {
+  ENTRY_COLUMNS,
   queueEntry,
   type RoutedEvent,
+  SUBSCRIBER_COLUMNS,
   type SubscriberRow,
   subscriberOf,
   subscribes,
 } from '../../store/fan-out-rules.js'
 import { column, currentTime, execute, lockName, type Operation, rows } from '../../store/operation.js'
 import { metadataOf, type StoredEvent } from '../../store/records.js'
-import { among, insertRows, locking, sql } from '../../store/sql.js'
+import { among, insertRows, literal, locking, sql } from '../../store/sql.js'
 import type { DeliveryKey } from '../../values/ids.js'
 import type { Owner } from '../../values/owner.js'
 
@@ -27,7 +29,7 @@ export function* routedEvents(ids: string[], { lock = true } = {}): Operation<Ma
 
 export interface NewDelivery {
   event: RoutedRow
-  endpoint: Pick<SubscriberRow, 'seq' | 'orderBySubject'>
+  endpoint: Omit<SubscriberRow, 'types' | 'channels'>
   /** For a delivery that has been tried before. */
   attempts?: number | undefined
   /** Its old place in line. Either all have one, or all join the back. */
@@ -53,11 +55,9 @@ export function* enqueue(deliveries: NewDelivery[], { manual }: { manual: boolea
   const columns = {
     eventId: 'text',
     endpoint: 'bigint',
-    state: 'bigint',
+    ...ENTRY_COLUMNS,
     queuedAt: 'bigint',
-    dueAt: 'bigint',
     bytes: 'bigint',
-    orderKey: 'text',
     attempts: 'bigint',
     manual: 'bigint',
     ...(entries[0]?.position !== undefined && { position: 'bigint' as const }),
@@ -88,7 +88,7 @@ export function* fanOutStep(owner: Owner): Operation<FanOutProgress> {
   const [first] = oldest
   if (!first) return { endpoints: [], reached: undefined }
   const live = yield* rows<SubscriberRow & { inheritsBacklog: number }>(sql`
-    select seq, types, channels, order_by_subject, inherits_backlog from hookwell.endpoints
+    select ${literal(SUBSCRIBER_COLUMNS)}, inherits_backlog from hookwell.endpoints
     where owner = ${owner} and deleted_at is null and seq > ${first.afterEndpoint} order by seq limit ${LARGE_STEP_ROWS}`)
 
   // A step takes as many whole events as fit or, where one is too large for that, a part of it.

@@ -23,6 +23,10 @@ export type AttemptResult = (
       retryAfterMs?: number | undefined
       /** A retry cannot help. */
       final?: boolean
+      /** Its failure is no fault of the events, so they go again at once and spend no retry. */
+      goesAgain?: boolean
+      /** How many deliveries it sent, if more than its own. */
+      deliveries?: number
       /** What a handler threw, for the log. */
       thrown?: unknown
     }
@@ -33,16 +37,14 @@ export type AttemptResult = (
       kind: 'not_tried'
       /** This declaration of a handler will never take the delivery, so another must. */
       declinedBy?: string
-      /** Its batch must be split up first. */
-      unbatch?: boolean
       /** A fault on our side, such as a proxy that is down, which stops this endpoint for a moment. */
       ownFault?: string
     }
   /** Its handler has killed its process too often, and is not run again. */
   | { kind: 'keeps_crashing' }
 ) & {
-  /** For a batch: how many deliveries were sent, and the ids of the events that the filter took out. */
-  batch?: { sent: number; rejected: string[] }
+  /** For the discipline whose step set it: see `Outcome`. */
+  note?: unknown
   /** The handler called `complete`, so the delivery's row may be locked or gone. */
   completedItself?: boolean
   /** Called once the outcome is stored. */

@@ -1,5 +1,6 @@
 import { compileFilter, type Filter } from '../../routing/filter.js'
 import type { EventContent } from '../../store/records.js'
+import { carriesOthers } from '../disciplines/index.js'
 import type { Attempt, Step } from './attempt.js'
 import { FilterView } from './event-content.js'
 
@@ -11,11 +12,10 @@ export function acceptsFor(filter: Filter): Accepts {
   return (event) => event.testEndpoint !== null || matches(new FilterView(event))
 }
 
-/** Ends the attempt as `filtered` unless the event matches. A batch's members are left to the `batch` step. */
+/** Ends the attempt as `filtered` unless the event matches. An attempt that carries others filters each itself. */
 export function filterStep<Kind extends Attempt>(accepts: Accepts): Step<Kind> {
   return (attempt, next) =>
-    leadsBatch(attempt) || accepts(attempt.claim) ? next(attempt) : Promise.resolve({ kind: 'filtered' })
+    carriesOthers(attempt.claim) || accepts(attempt.claim)
+      ? next(attempt)
+      : Promise.resolve({ kind: 'filtered' })
 }
-
-/** A body with no envelope goes alone, with its event's id for a batch id. */
-export const leadsBatch = ({ claim }: Attempt) => claim.batchId !== null && claim.batchId !== claim.eventId

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Context } from '../../context.js'
-import { orderKeyOf } from '../../store/fan-out-rules.js'
 import { isSimpleOutcome } from '../../store/outcome-writes.js'
 import type { Claim, Outcome } from '../../store/records.js'
 import type { AttemptResult } from '../attempts/attempt.js'
+import { PREPARATIONS, rowsSharing } from '../disciplines/index.js'
 import type { Job, Lane } from './lane.js'
 import type { LeaseTracker } from './lease-tracker.js'
 import { outcomeOf, released } from './outcome.js'
@@ -14,7 +14,6 @@ import { StartThrottle } from './start-throttle.js'
 const START_WITHIN_MS = 250
 const PAUSE_AFTER_BUG_MS = 1000
 const PAUSE_AFTER_OWN_FAULT_MS = 5000
-const MAX_BATCH_SIZE = 1000
 const QUICK_STARTS_PER_MS = 6
 /** A new or slow endpoint usually needs a new connection, which costs as much as ten requests on an open one. */
 const OTHER_STARTS_PER_MS = 1
@@ -99,7 +98,8 @@ export class AttemptRunner {
     const now = performance.now()
     const outcome = outcomeOf(this.context, destination, job.claim, result)
     if (result.kind === 'tried' || result.kind === 'filtered') lane.noteAttempt(now - job.startedAt, now)
-    const stops = this.#noteSetbacks(lane, job, result, outcome)
+    for (const each of PREPARATIONS) each.afterAttempt?.(lane, job.claim, result)
+    const stops = this.#noteSetbacks(lane, result, outcome)
     this.#end(lane, job, outcome, result, stops)
     this.#fill(lane)
     // While the lane has plenty in hand, its outcomes can wait and share a commit, and it claims nothing. The
@@ -108,11 +108,7 @@ export class AttemptRunner {
   }
 
   /** Holds the lane back where going on would be wrong. Returns whether it must wait for this outcome to be stored. */
-  #noteSetbacks(lane: Lane, { claim }: Job, result: AttemptResult, outcome: Outcome): boolean {
-    // The handler's transaction took no lock, so a sort that ran beside it may have blocked the subject's next delivery.
-    const subject = result.completedItself && lane.destination?.row.orderBySubject ? orderKeyOf(claim) : null
-    if (subject !== null) lane.subjectsToRecheck.add(subject)
-
+  #noteSetbacks(lane: Lane, result: AttemptResult, outcome: Outcome): boolean {
     const isOwnFault = result.kind === 'not_tried' && result.ownFault !== undefined
     if (isOwnFault) lane.pausedUntil = this.context.clock.now() + PAUSE_AFTER_OWN_FAULT_MS
     // A 410 disables the endpoint, a 429 may pause it, and a timeout cuts it to one attempt at a time.
@@ -124,8 +120,8 @@ export class AttemptRunner {
   }
 
   #end(lane: Lane, job: Job, outcome: Outcome, result?: AttemptResult, stops = false): void {
-    const { batchId, bytes } = job.claim
-    lane.bytes -= bytes
+    lane.bytes -= job.claim.bytes
+    const sharing = rowsSharing(job.claim, lane.destination?.settings)
     const resume = () => {
       lane.blockingOutcomes--
       this.wantRound(lane)
@@ -133,8 +129,8 @@ export class AttemptRunner {
     }
     this.leases.ended(job, {
       outcome,
-      simple: isSimpleOutcome(outcome, batchId) && !result?.completedItself,
-      rows: batchId === null ? 1 : (lane.destination?.settings.batch?.size ?? MAX_BATCH_SIZE),
+      simple: sharing === 0 && isSimpleOutcome(outcome) && !result?.completedItself,
+      rows: sharing || 1,
       afterRecording: stops ? resume : result?.afterRecording,
     })
   }

@@ -9,6 +9,9 @@ import type { Outcome, RoundResult } from '../../store/records.js'
 import { chunksByWeight } from '../../values/chunks.js'
 import { deliveryId, newToken } from '../../values/ids.js'
 import { ownerFields } from '../../values/owner.js'
+import type { Loop } from '../disciplines/discipline.js'
+import { PREPARATIONS } from '../disciplines/index.js'
+import { ROWS_PER_TRANSACTION } from '../sql/rows.js'
 import { AttemptRunner } from './attempt-runner.js'
 import { type ClaimPlan, Lanes } from './lanes.js'
 import { LeaseTracker, type Unrecorded } from './lease-tracker.js'
@@ -19,11 +22,6 @@ import type { Destinations } from './senders.js'
 const POLL_MS = 250
 const STALLED_AFTER_MS = 30_000
 const FINAL_RECORD_MS = 3000
-const MAX_BATCH_BYTES = 1024 * 1024
-/** The most queue rows that one transaction of the loop's may touch when it works on batches. */
-const ROWS_PER_TRANSACTION = 5000
-/** Each sort is a transaction that the round's claim waits for, so any further endpoints wait for a later round. */
-const SORTS_PER_ROUND = 4
 
 /**
  * The delivery loop. Each round records what has ended, allocates the free slots, claims work for them and
@@ -36,6 +34,7 @@ export class Dispatcher {
   readonly #leases: LeaseTracker
   readonly #attempts: AttemptRunner
   readonly #poller: Poller
+  readonly #forDisciplines: Loop
   readonly #progress = new EventEmitter<{ idle: [] }>().setMaxListeners(0)
   #timer: NodeJS.Timeout | undefined
   #polling: Promise<void> | undefined
@@ -55,7 +54,7 @@ export class Dispatcher {
   constructor(
     private readonly context: Context,
     private readonly destinations: Destinations,
-    /** In place of a real timer, is told how long a rate limit or a filling batch asks to wait. */
+    /** In place of a real timer, is told how long a rate limit or a discipline asks to wait. */
     private readonly onWait?: (waitMs: number) => void,
   ) {
     this.#lanes = new Lanes(context, destinations)
@@ -69,6 +68,12 @@ export class Dispatcher {
       context.signals.emit('work', endpoints)
       this.#hint(endpoints)
     })
+    this.#forDisciplines = {
+      context,
+      lane: (endpoint) => this.#lanes.get(endpoint),
+      hint: (endpoints) => this.#hint(endpoints),
+      hintAfter: (endpoint, waitMs) => this.#hintAfter(endpoint, waitMs),
+    }
     context.signals.on('changed', (endpoint) => this.#invalidate(endpoint))
   }
 
@@ -84,24 +89,18 @@ export class Dispatcher {
     // 2. Allocate.
     if (!this.#stopping && (await this.#lanes.loadSettings())) this.#wake()
     const plan = this.#stopping ? NOTHING_TO_CLAIM : this.#lanes.plan()
-    await this.#formBatches(plan)
-    const sorted = await this.#sortBySubject(plan)
+    await this.#prepare(plan)
     if (simple.length > 0 || plan.requests.length > 0) {
       // 3. Claim.
       const claimedAt = performance.now()
-      const result = await this.#completeAndClaim(simple, plan)
+      const outcomes = simple.map(({ outcome }) => outcome)
+      const result = await this.#completeAndClaim(simple, outcomes, plan)
 
       // 4. Start.
-      for (const [lane, claims] of this.#lanes.noteClaims(plan, result.claims)) {
+      for (const [lane, claims] of this.#lanes.noteClaims(plan, result.claims, outcomes)) {
         this.#attempts.start(lane, claims, plan.generations.get(lane.endpoint) as number, claimedAt)
       }
       this.#activity += result.claims.length
-      // A subject's next delivery cannot be claimed until it is sorted, so that must not wait for the poll.
-      for (const { outcome } of simple) sorted.delete(outcome.endpoint)
-      for (const { endpoint } of plan.requests) {
-        const lane = this.#lanes.get(endpoint)
-        if (lane.needsSorting && !sorted.has(endpoint)) this.#lanes.hint(lane)
-      }
       // Lanes that were passed over may get the slots that went unused.
       if (plan.requests.length > 0 && this.#lanes.someAreWaiting) this.#wake()
     }
@@ -137,44 +136,22 @@ export class Dispatcher {
     this.#leases.recorded(entries)
   }
 
-  /** A batching endpoint claims only the leaders of batches, so they are formed just before the claim. */
-  async #formBatches({ requests }: ClaimPlan): Promise<void> {
-    const batches = requests.flatMap(({ endpoint, version, limit }) => {
-      const batch = this.#lanes.get(endpoint).destination?.settings.batch
-      if (!batch) return []
-      const count = Math.min(limit, Math.ceil(ROWS_PER_TRANSACTION / batch.size))
-      return { endpoint, version, count, size: batch.size, waitMs: batch.wait, maxBytes: MAX_BATCH_BYTES }
-    })
-    for (const chunk of chunksByWeight(batches, ({ count, size }) => count * size, ROWS_PER_TRANSACTION)) {
-      for (const { endpoint, waitMs } of await this.context.store.formBatches(chunk))
-        this.#hintAfter(endpoint, waitMs)
+  /** Lets each discipline make deliveries claimable, for all of its endpoints in the round at once. */
+  async #prepare(plan: ClaimPlan): Promise<void> {
+    for (const step of PREPARATIONS) {
+      const requests = plan.requests.filter(({ endpoint }) => step.isNeeded(this.#lanes.get(endpoint)))
+      if (requests.length === 0) continue
+      const later = new Set(await step.beforeClaim(requests, this.#forDisciplines))
+      if (later.size > 0) plan.requests = plan.requests.filter((request) => !later.has(request))
     }
   }
 
-  /**
-   * Makes the first delivery of each subject ready, and returns the endpoints that it did so for. One that gets
-   * no turn is taken out of the plan.
-   */
-  async #sortBySubject(plan: ClaimPlan): Promise<Set<number>> {
-    const lanes = plan.requests
-      .map(({ endpoint }) => this.#lanes.get(endpoint))
-      .filter((lane) => lane.needsSorting || lane.subjectsToRecheck.size > 0)
-    if (lanes.length === 0) return new Set()
-    const later = new Set(lanes.slice(SORTS_PER_ROUND).map((lane) => lane.endpoint))
-    plan.requests = plan.requests.filter(({ endpoint }) => !later.has(endpoint))
-    this.#hint([...later])
-    for (const lane of lanes.slice(0, SORTS_PER_ROUND)) {
-      const subjects = [...lane.subjectsToRecheck]
-      lane.subjectsToRecheck.clear()
-      lane.needsSorting = false
-      if (await this.context.store.sortBySubject(lane.endpoint, subjects)) this.#hint([lane.endpoint])
-    }
-    return new Set(lanes.slice(0, SORTS_PER_ROUND).map((lane) => lane.endpoint))
-  }
-
-  async #completeAndClaim(simple: Unrecorded[], { requests, maxBytes }: ClaimPlan): Promise<RoundResult> {
+  async #completeAndClaim(
+    simple: Unrecorded[],
+    outcomes: Outcome[],
+    { requests, maxBytes }: ClaimPlan,
+  ): Promise<RoundResult> {
     const { store, settings, errors } = this.context
-    const outcomes = simple.map(({ outcome }) => outcome)
     const round = {
       worker: this.#worker,
       lease: newToken(),
@@ -295,11 +272,12 @@ export class Dispatcher {
 
   async #survey(): Promise<void> {
     if (this.#stopping) return
-    const { ready, unsorted, leasesExpired, limitsVersion } = await this.#poller.survey()
+    const survey = await this.#poller.survey()
+    const { ready, leasesExpired, limitsVersion } = survey
     if (limitsVersion !== this.#limitsVersion) await this.#lanes.reloadLimits()
     this.#limitsVersion = limitsVersion
     this.#leasesExpired ||= leasesExpired
-    for (const endpoint of unsorted) this.#lanes.get(endpoint).needsSorting = true
+    for (const step of PREPARATIONS) step.afterSurvey?.(survey, this.#forDisciplines)
     this.#hint(ready)
     this.#wake()
   }

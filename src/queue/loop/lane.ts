@@ -1,4 +1,5 @@
 import type { Attempt } from '../attempts/attempt.js'
+import { claimRules, type EndpointClaims } from '../disciplines/index.js'
 import type { Pace } from './scheduler.js'
 import type { Destination } from './senders.js'
 
@@ -20,6 +21,8 @@ export class Lane {
   /** The most attempts at once. This and `timingOut` are copied from the settings, as each round reads every lane's. */
   cap = 0
   timingOut = false
+  /** What its disciplines ask of its claims, once its settings have been read. */
+  claims: EndpointClaims | undefined
   /** Its tenant or source, once its settings have been read. */
   owner = ''
   /** Rises whenever claims that were asked for earlier must no longer start. */
@@ -38,10 +41,7 @@ export class Lane {
   bytes = 0
   /** The size of the last body that it claimed, as a guess at the next. */
   lastBytes: number | undefined
-  /** Whether to sort its deliveries by subject before the next claim, and subjects to look at then. */
-  needsSorting = false
-  readonly subjectsToRecheck = new Set<string>()
-  /** For a rate limit, or a batch that is still filling. */
+  /** For a rate limit, or a discipline that asks to wait. */
   timer: NodeJS.Timeout | undefined
   usedAt = performance.now()
 
@@ -61,7 +61,8 @@ export class Lane {
   set destination(destination: Destination | undefined) {
     this.#destination = destination
     this.timingOut = destination?.row.timingOut === 1
-    this.cap = this.timingOut || destination?.row.ordered ? 1 : (destination?.settings.concurrency ?? 0)
+    this.claims = destination && claimRules(destination.row, destination.settings)
+    this.cap = this.timingOut ? 1 : Math.min(destination?.settings.concurrency ?? 0, this.claims?.most ?? 0)
   }
 
   pace(now: number): Pace {
@@ -76,8 +77,7 @@ export class Lane {
    * during the round trip to the database, and is nothing for a slow one.
    */
   ahead(now: number): number {
-    const { row, settings } = this.destination ?? {}
-    if (!row || !settings || row.ordered || row.timingOut || settings.rateLimit || settings.batch) return 0
+    if (!this.claims?.mayClaimAhead || this.timingOut || this.destination?.settings.rateLimit) return 0
     this.#slide(now)
     return Math.min(MAX_AHEAD, Math.max(this.#inWindow, this.#inLastWindow))
   }

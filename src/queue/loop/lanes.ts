@@ -1,7 +1,8 @@
 import type { Context } from '../../context.js'
 import { rateGapMs } from '../../endpoints/stored-endpoint.js'
-import type { Claim, ClaimRequest } from '../../store/records.js'
+import type { Claim, ClaimRequest, Outcome } from '../../store/records.js'
 import type { Owner } from '../../values/owner.js'
+import { claimRequest, type EndpointClaims, PREPARATIONS } from '../disciplines/index.js'
 import { Lane } from './lane.js'
 import { allocateSlots, type Demand } from './scheduler.js'
 import type { Destination, Destinations } from './senders.js'
@@ -89,7 +90,6 @@ export class Lanes {
         if (row?.disabledAt === null && row.deletedAt === null && row.isOpen && !lane.foreign) {
           lane.destination = this.destinations.open(row)
           lane.owner = row.owner
-          lane.needsSorting ||= row.orderBySubject === 1
           this.#owners.set(row.owner, {
             lastBytes: 0,
             ...this.#owners.get(row.owner),
@@ -170,7 +170,7 @@ export class Lanes {
       const limit = granted + ahead - lane.unstarted.length
       if (limit <= 0) continue
       const maxBytes = Math.ceil(granted * demand.cost * slotBytes + aheadBytes)
-      plan.requests.push(requestFor(lane, { ahead, limit, maxBytes }))
+      plan.requests.push(requestFor(lane, ahead, limit, maxBytes))
       plan.generations.set(lane.endpoint, lane.generation)
     }
     return plan
@@ -198,7 +198,11 @@ export class Lanes {
   }
 
   /** Learns from what a round claimed. Returns each lane that got work, with its claims. */
-  noteClaims({ requests, maxBytes }: ClaimPlan, claims: Claim[]): Map<Lane, Claim[]> {
+  noteClaims(
+    { requests, maxBytes }: ClaimPlan,
+    claims: Claim[],
+    recorded: readonly Outcome[],
+  ): Map<Lane, Claim[]> {
     const byLane = new Map<Lane, Claim[]>()
     for (const claim of claims) {
       const lane = this.get(claim.endpoint)
@@ -216,7 +220,8 @@ export class Lanes {
       if (own.length > 0 && owner) owner.lastBytes = lane.lastBytes ?? 0
       if (own.length === request.limit) continue
       if (roundWasFull || bytesOf(own) >= request.maxBytes) this.hint(lane)
-      else if (lane.destination?.row.orderBySubject) lane.needsSorting = true
+      else
+        for (const each of PREPARATIONS) if (each.afterShortClaim?.(lane, request, recorded)) this.hint(lane)
     }
     return byLane
   }
@@ -236,18 +241,13 @@ export class Lanes {
   }
 }
 
-function requestFor(lane: Lane, amounts: Pick<ClaimRequest, 'ahead' | 'limit' | 'maxBytes'>): ClaimRequest {
-  const { row, settings, declaration } = lane.destination as Destination
-  return {
-    endpoint: lane.endpoint,
-    version: row.version,
-    cap: lane.cap,
-    ahead: amounts.ahead,
-    limit: amounts.limit,
-    maxBytes: amounts.maxBytes,
-    ordered: row.ordered === 1,
-    batched: settings.batch !== undefined,
-    gapMs: rateGapMs(settings),
-    declaration,
-  }
+function requestFor(
+  { destination, claims, cap }: Lane,
+  ahead: number,
+  limit: number,
+  maxBytes: number,
+): ClaimRequest {
+  const { row, settings, declaration } = destination as Destination
+  const gapMs = rateGapMs(settings)
+  return claimRequest(row, claims as EndpointClaims, { cap, ahead, limit, maxBytes, gapMs, declaration })
 }

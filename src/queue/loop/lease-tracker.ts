@@ -8,7 +8,7 @@ export interface Unrecorded {
   outcome: Outcome
   /** Whether it can share the claim's commit. */
   simple: boolean
-  /** The most queue rows that recording it can touch, which is more than one for a batch. */
+  /** The most queue rows that recording it can touch. */
   rows: number
   afterRecording?: (() => void) | undefined
 }

@@ -9,7 +9,6 @@ import type { AttemptResult } from '../attempts/attempt.js'
 import { afterFailure, disableRule } from './retry-policy.js'
 import type { Destination } from './senders.js'
 
-const CONTENT_TOO_LARGE = 413
 const TOO_MANY_REQUESTS = 429
 
 type Tried = Extract<AttemptResult, { kind: 'tried' }>
@@ -49,7 +48,7 @@ export function outcomeOf(
           new HookwellError('unavailable', result.ownFault),
           'use the proxy, so deliveries wait',
         )
-      return { ...untried, ...released(claim, result.declinedBy), unbatch: result.unbatch }
+      return { ...untried, ...released(claim, result.declinedBy), note: result.note }
     case 'keeps_crashing': {
       const fields = { endpoint: destination.row.id, delivery: deliveryId(claim), error: 'interrupted' }
       context.logger.error(fields, 'gave up on an event whose handler keeps killing its process')
@@ -78,26 +77,24 @@ export async function recoverLeases({ store, settings, stats }: Context, only?: 
 }
 
 function afterTrying(context: Context, destination: Destination, claim: Claim, result: Tried): Outcome {
-  const { record: attempt, retryAfterMs, final, batch } = result
+  const { record: attempt, retryAfterMs, final, goesAgain, deliveries = 1, note } = result
   const { error, statusCode } = attempt
   // Our own shutdown is no fault of the endpoint's, so it is neither counted nor charged to the schedule.
   if (error === 'interrupted') {
-    const outcome = { ...released(claim), attempt, rejectedMembers: batch?.rejected }
+    const outcome = { ...released(claim), attempt, note }
     logFailure(context, destination, claim, result, outcome.next)
     return outcome
   }
 
   const { row, rules } = destination
   const failure = error && { error, statusCode, retryAfterMs, final }
-  // A batch that is too large is no fault of its events, so they go again at once, in smaller ones.
-  const batchTooLarge = statusCode === CONTENT_TOO_LARGE && (batch?.sent ?? 1) > 1
-  let next: NextStep = batchTooLarge ? released(claim).next : { kind: 'succeeded' }
-  if (failure && !batchTooLarge)
+  let next: NextStep = goesAgain ? released(claim).next : { kind: 'succeeded' }
+  if (failure && !goesAgain)
     next = afterFailure(failure, claim.retryStep, rules, context.clock.chance?.() ?? Math.random())
   context.stats.attempt({
     owner: row.owner,
     endpoint: row.seq,
-    deliveries: batch?.sent ?? 1,
+    deliveries,
     number: claim.attempts + 1,
     durationMs: attempt.durationMs,
     error,
@@ -106,16 +103,7 @@ function afterTrying(context: Context, destination: Destination, claim: Claim, r
   if (error) logFailure(context, destination, claim, result, next)
   const { eventId, endpoint, lease } = claim
   const disable = failure ? disableRule(failure, rules) : undefined
-  const outcome: Outcome = {
-    eventId,
-    endpoint,
-    lease,
-    attempt,
-    next,
-    disable,
-    rejectedMembers: batch?.rejected,
-  }
-  if (batchTooLarge) return { ...outcome, batchTooLarge, unbatch: true }
+  const outcome: Outcome = { eventId, endpoint, lease, attempt, next, disable, note }
   const asksToWait = statusCode === TOO_MANY_REQUESTS && retryAfterMs
   return asksToWait ? { ...outcome, pauseMs: Math.min(Math.ceil(retryAfterMs), MAX_PAUSE_MS) } : outcome
 }

@@ -3,7 +3,7 @@ import { column, currentTime, execute, type Operation, rows } from '../../store/
 import type { AttemptError, AttemptRecord, Lease, Outcome } from '../../store/records.js'
 import { allOf, among, locking, sql } from '../../store/sql.js'
 import type { Owner } from '../../values/owner.js'
-import { withinOneStep } from '../disciplines/batch/members.js'
+import { withinOneStep } from '../disciplines/sql.js'
 import { recordOutcomes } from './outcomes.js'
 import { amongDeliveries, keyText, LEASED, leaseHasEnded, type QueueRow, STEP_ROWS } from './rows.js'
 

@@ -5,12 +5,10 @@ import { deliveryFailed, endpointDisabled, raise } from '../../events/sql/system
 import { SYSTEM, writeAuditEntries } from '../../store/command.js'
 import { applyOutcomeWrites, currentTime, execute, firstRow, type Operation } from '../../store/operation.js'
 import { outcomeWrites } from '../../store/outcome-writes.js'
-import { QueueState } from '../../store/queue-state.js'
 import type { DisableRule, Outcome } from '../../store/records.js'
 import { sql } from '../../store/sql.js'
-import { HOUR } from '../../values/duration.js'
-import { dissolveBatches, followersOf } from '../disciplines/batch/members.js'
-import { keyText, type QueueRow, queueRowsByKey, updateQueueRows } from './rows.js'
+import { prepareToShare } from '../disciplines/sql.js'
+import { keyText, queueRowsByKey } from './rows.js'
 
 export interface Recorded {
   /** The outcomes whose leases still held. The others changed no delivery. */
@@ -20,46 +18,41 @@ export interface Recorded {
 }
 
 /**
- * Records any outcome, in a transaction of its own. It adds three things to what a round can record: a
- * batch's followers share their leader's outcome, failures raise system events, and endpoints are disabled.
+ * Records any outcome, in a transaction of its own. It adds three things to what a round can record: the
+ * deliveries that one carries share its outcome, failures raise system events, and endpoints are disabled.
  */
 export function* recordOutcomes(outcomes: Outcome[]): Operation<Recorded> {
   const before = yield* lockEndpoints(outcomes.map((outcome) => outcome.endpoint))
-  const leaders = new Map((yield* queueRowsByKey(outcomes)).map((row) => [keyText(row), row]))
-  const followers = new Map<string | null, QueueRow[]>()
-  for (const row of yield* followersOf([...leaders.values()])) {
-    if (followers.get(row.batchId)?.push(row) === undefined) followers.set(row.batchId, [row])
-  }
+  const found = new Map((yield* queueRowsByKey(outcomes)).map((row) => [keyText(row), row]))
+  const sharing = yield* prepareToShare([...found.values()])
 
   const held: Outcome[] = []
   const forEachRow: (Outcome & { attempts: number })[] = []
-  const toDissolve: string[] = []
   const copies: Copies[] = []
   for (const given of outcomes) {
-    const leader = leaders.get(keyText(given))
-    if (!leader || leader.lease !== given.lease) {
+    const queued = found.get(keyText(given))
+    if (!queued || queued.lease !== given.lease) {
       // A handler that completed in its own transaction has no row left, but its endpoint did recover.
       // No lease has the token 0, so this changes only the endpoint's health.
-      if (given.next.kind === 'succeeded' && !leader) forEachRow.push({ ...given, lease: 0, attempts: 0 })
+      if (given.next.kind === 'succeeded' && !queued) forEachRow.push({ ...given, lease: 0, attempts: 0 })
       continue
     }
-    leaders.delete(keyText(given))
+    found.delete(keyText(given))
     const endpoint = before.get(given.endpoint)
     const outcome =
-      endpoint?.deletedAt === null ? yield* obeyReceiver(endpoint, given, leader) : forDeletedEndpoint(given)
+      endpoint?.deletedAt === null ? yield* obeyReceiver(endpoint, given) : forDeletedEndpoint(given)
     held.push(outcome)
-    const members = yield* spreadOverBatch(outcome, leader, followers.get(leader.batchId) ?? [])
+    const members = yield* sharing.share(outcome, queued, endpoint)
     forEachRow.push(...members)
     if (members.length > 1 && outcome.attempt?.response)
       copies.push({
         ...outcome.attempt,
-        endpoint: leader.endpoint,
+        endpoint: queued.endpoint,
         holders: members.map(({ eventId }) => eventId),
       })
-    if (outcome.unbatch && leader.batchId) toDissolve.push(leader.batchId)
   }
   yield* applyOutcomeWrites(outcomeWrites(forEachRow))
-  yield* dissolveBatches(toDissolve)
+  yield* sharing.finish()
   yield* noteCopies(copies)
 
   const failures = held.filter(({ attempt, next }) => attempt?.error || next.kind === 'failed')
@@ -74,17 +67,10 @@ export function* recordOutcomes(outcomes: Outcome[]): Operation<Recorded> {
   return { held, disabled: yield* disableWhereDue(endpoints, failures) }
 }
 
-/** Stores what the answer asks of the whole endpoint, in its row and in `endpoint`: to wait, or to send less. */
-function* obeyReceiver(endpoint: EndpointRow, outcome: Outcome, leader: QueueRow): Operation<Outcome> {
-  if (!outcome.batchTooLarge && !outcome.pauseMs) return outcome
-  const now = yield* currentTime()
-  if (outcome.batchTooLarge) {
-    endpoint.batchBytes = leader.bytes >> 1
-    yield* execute(
-      sql`update hookwell.endpoints set batch_bytes = ${endpoint.batchBytes}, batch_bytes_until = ${now + HOUR} where seq = ${endpoint.seq}`,
-    )
-  }
+/** Stores an answer that asks the whole endpoint to wait, in its row and in `endpoint`. */
+function* obeyReceiver(endpoint: EndpointRow, outcome: Outcome): Operation<Outcome> {
   if (!outcome.pauseMs) return outcome
+  const now = yield* currentTime()
   const wasPaused = isPaused(endpoint, now)
   endpoint.pausedUntil = Math.max(now + outcome.pauseMs, wasPaused ? endpoint.pausedUntil : 0)
   yield* execute(
@@ -99,23 +85,6 @@ const forDeletedEndpoint = (outcome: Outcome): Outcome =>
   outcome.next.kind === 'retry' || outcome.next.kind === 'released'
     ? { ...outcome, next: { kind: 'failed', reason: 'endpoint_deleted' } }
     : outcome
-
-/** Gives each member of a batch its own outcome, with the number of attempts that it will then have. */
-function* spreadOverBatch(outcome: Outcome, leader: QueueRow, followers: QueueRow[]) {
-  const rejected = new Set(outcome.rejectedMembers)
-  const members = [leader, ...followers]
-  const successor = rejected.has(leader.eventId) && followers.find((row) => !rejected.has(row.eventId))
-  if (successor) {
-    // The filter has taken out the leader, so the first of the rest leads from now on.
-    Object.assign(successor, { state: QueueState.leased, lease: leader.lease, bytes: leader.bytes })
-    yield* updateQueueRows({ state: 'bigint', lease: 'bigint', bytes: 'bigint' }, [successor])
-  }
-  return members.map(({ eventId, endpoint, lease, attempts }): Outcome & { attempts: number } =>
-    rejected.has(eventId)
-      ? { eventId, endpoint, lease, attempts, attempt: null, next: { kind: 'filtered' } }
-      : { ...outcome, eventId, lease, attempts: attempts + (outcome.attempt ? 1 : 0) },
-  )
-}
 
 type Suspicion = { endpoint: number; disable?: DisableRule | undefined }
 

@@ -7,7 +7,6 @@ import type { DeliveryKey } from '../../values/ids.js'
 export const READY = literal(QueueState.ready)
 export const LEASED = literal(QueueState.leased)
 export const WAITING = literal(QueueState.waiting)
-export const FOLLOWING = literal(QueueState.following)
 export const SCHEDULED = literal(QueueState.scheduled)
 export const BLOCKED = literal(QueueState.blocked)
 export const UNSORTED = literal(QueueState.unsorted)
@@ -17,6 +16,8 @@ export const ANY_STATE = literal(`state in (${Object.values(QueueState).join(', 
 export const STEP_ROWS = 500
 /** The same for a step that only inserts or deletes, which costs less for each row. */
 export const LARGE_STEP_ROWS = 2000
+/** The most queue rows that one transaction of the delivery loop's may touch. */
+export const ROWS_PER_TRANSACTION = 5000
 
 export interface QueueRow extends DeliveryKey {
   position: number

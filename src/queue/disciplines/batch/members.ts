@@ -1,9 +1,32 @@
-import type { Operation } from '../../../store/operation.js'
-import { column, execute, rows } from '../../../store/operation.js'
+import type { EndpointRow } from '../../../endpoints/sql/rows.js'
+import { column, currentTime, execute, type Operation, rows } from '../../../store/operation.js'
 import { QueueState } from '../../../store/queue-state.js'
-import { among, sql } from '../../../store/sql.js'
-import type { QueueRow } from '../../sql/rows.js'
-import { FOLLOWING, STEP_ROWS, unblockedState } from '../../sql/rows.js'
+import type { Outcome } from '../../../store/records.js'
+import { among, literal, sql } from '../../../store/sql.js'
+import { HOUR } from '../../../values/duration.js'
+import type { DeliveryKey } from '../../../values/ids.js'
+import { type QueueRow, STEP_ROWS, unblockedState, updateQueueRows } from '../../sql/rows.js'
+
+const FOLLOWING = literal(QueueState.following)
+
+type Member = Pick<QueueRow, 'eventId' | 'batchId'>
+
+/** What the functions here need to know of a queue row. */
+export const CARRIER_COLUMNS = sql`event_id, endpoint, batch_id`
+
+/** False for a body that goes alone. Its batch id is its event's id, which other endpoints share. */
+export const inSharedBatch = ({ batchId, eventId }: Member) => batchId !== null && batchId !== eventId
+
+const batchIdsOf = (members: Member[]) => members.filter(inSharedBatch).flatMap((row) => row.batchId ?? [])
+
+/** The leaders of these rows' batches. */
+export function* leadersOf(members: Member[]): Operation<DeliveryKey[]> {
+  const batchIds = batchIdsOf(members)
+  if (batchIds.length === 0) return []
+  return yield* rows<DeliveryKey>(sql`
+    select event_id, endpoint from hookwell.queue
+    where batch_id ${among(batchIds)} and batch_id is not null and state + 0 <> ${FOLLOWING}`)
+}
 
 /** The members of these rows' batches, apart from their leaders, in order. */
 export function* followersOf(leaders: readonly Pick<QueueRow, 'batchId'>[]): Operation<QueueRow[]> {
@@ -25,7 +48,7 @@ export function withinOneStep<Row extends Pick<QueueRow, 'batchId'>>(leaders: Ro
 }
 
 /** Splits batches into single deliveries that nobody holds. */
-export function* dissolveBatches(batchIds: readonly string[]): Operation<void> {
+function* dissolveBatches(batchIds: readonly string[]): Operation<void> {
   if (batchIds.length === 0) return
   yield* execute(sql`
     update hookwell.queue set batch_id = null, state = ${yield* unblockedState()}, worker = null, lease = null, leased_at = null,
@@ -33,9 +56,72 @@ export function* dissolveBatches(batchIds: readonly string[]): Operation<void> {
     where batch_id ${among(batchIds)} and batch_id is not null`)
 }
 
+/** A batch that has lost a member is no longer the same batch, so the rest form a new one. */
+export const dissolveBatchesOf = (removed: Member[]) => dissolveBatches(batchIdsOf(removed))
+
+/** One step of dissolving an endpoint's batches, for a change of order. Returns whether it found any. */
 export function* dissolveSome(seq: number): Operation<boolean> {
   const found = yield* column<string>(sql`
     select batch_id from hookwell.queue where state = ${FOLLOWING} and endpoint = ${seq} order by position limit ${STEP_ROWS}`)
   yield* dissolveBatches([...new Set(found)].slice(0, BATCHES_PER_STEP))
   return found.length > 0
+}
+
+/** What `send.ts` found, as the `note` of the leader's outcome. */
+export interface BatchNote {
+  /** The events that the filter took out. They end as `filtered`. */
+  rejected?: string[]
+  /** Split the batch into single deliveries again. */
+  dissolve?: boolean
+  /** The receiver refused the batch for its size, so later ones must be smaller. */
+  tooLarge?: boolean
+}
+
+/** With the number of attempts that the delivery will then have. */
+type Shared = Outcome & { attempts: number }
+
+/** Reads the batches that these rows lead, to record their outcomes. A row that leads none shares with nobody. */
+export function* readBatches(leaders: QueueRow[]) {
+  const followers = new Map<string | null, QueueRow[]>()
+  for (const row of yield* followersOf(leaders)) {
+    if (followers.get(row.batchId)?.push(row) === undefined) followers.set(row.batchId, [row])
+  }
+  const toDissolve: string[] = []
+  return {
+    /** Gives the row, and each that it carries, an outcome of its own. */
+    *share(outcome: Outcome, leader: QueueRow, endpoint: EndpointRow | undefined): Operation<Shared[]> {
+      const { rejected, dissolve, tooLarge } = (outcome.note ?? {}) as BatchNote
+      if (tooLarge && endpoint?.deletedAt === null) yield* halveBatches(leader)
+      if (dissolve && leader.batchId) toDissolve.push(leader.batchId)
+      return yield* spreadOverBatch(outcome, leader, followers.get(leader.batchId) ?? [], new Set(rejected))
+    },
+    /** To be called once those outcomes are written. */
+    finish: () => dissolveBatches(toDissolve),
+  }
+}
+
+function* halveBatches({ endpoint, bytes }: QueueRow): Operation<void> {
+  const until = (yield* currentTime()) + HOUR
+  yield* execute(
+    sql`update hookwell.endpoints set batch_bytes = ${bytes >> 1}, batch_bytes_until = ${until} where seq = ${endpoint}`,
+  )
+}
+
+function* spreadOverBatch(
+  outcome: Outcome,
+  leader: QueueRow,
+  followers: QueueRow[],
+  rejected: Set<string>,
+): Operation<Shared[]> {
+  const successor = rejected.has(leader.eventId) && followers.find((row) => !rejected.has(row.eventId))
+  if (successor) {
+    // The filter has taken out the leader, so the first of the rest leads from now on.
+    Object.assign(successor, { state: QueueState.leased, lease: leader.lease, bytes: leader.bytes })
+    yield* updateQueueRows({ state: 'bigint', lease: 'bigint', bytes: 'bigint' }, [successor])
+  }
+  return [leader, ...followers].map(({ eventId, endpoint, lease, attempts }) =>
+    rejected.has(eventId)
+      ? { eventId, endpoint, lease, attempts, attempt: null, next: { kind: 'filtered' } }
+      : { ...outcome, eventId, lease, attempts: attempts + (outcome.attempt ? 1 : 0) },
+  )
 }

@@ -3,7 +3,9 @@ import type { RequestAttempt } from '../../../destinations/url/request.js'
 import type { AttemptResult, Step } from '../../attempts/attempt.js'
 import { contentOf } from '../../attempts/event-content.js'
 import type { Accepts } from '../../attempts/filter.js'
-import { leadsBatch } from '../../attempts/filter.js'
+import { type BatchNote, inSharedBatch } from './members.js'
+
+const CONTENT_TOO_LARGE = 413
 
 /**
  * Makes the body a JSON array of the batch's members, without those that the filter rejects. Every URL
@@ -15,22 +17,30 @@ export function batchStep(
 ): Step<RequestAttempt> {
   const sendBatch: Step<RequestAttempt> = async (attempt, next) => {
     // A transformation is written for one event, and may be there to keep some of it from being sent.
-    if (transforms) return { kind: 'not_tried', unbatch: true }
+    if (transforms) return { kind: 'not_tried', note: { dissolve: true } satisfies BatchNote }
     const members = await store.batchMembers(attempt.id)
     if (members.length === 0) return { kind: 'not_tried' }
     const sent = new Set(accepts ? members.filter(accepts) : members)
     if (sent.size === 0) return { kind: 'filtered' }
     const rejected = members.flatMap((member) => (sent.has(member) ? [] : member.eventId))
-    const batch = { sent: sent.size, rejected }
     attempt.type = undefined
     attempt.body = jsonArray([...sent].map((member) => contentOf(member, envelope)))
     // Not awaited, so that the members' bodies can be freed while the request is under way.
-    return next(attempt).then(withBatch(batch))
+    return next(attempt).then(forBatch(sent.size, rejected))
   }
-  return (attempt, next) => (leadsBatch(attempt) ? sendBatch(attempt, next) : next(attempt))
+  return (attempt, next) => (inSharedBatch(attempt.claim) ? sendBatch(attempt, next) : next(attempt))
 }
 
-const withBatch = (batch: AttemptResult['batch']) => (result: AttemptResult) => ({ ...result, batch })
+function forBatch(deliveries: number, rejected: string[]) {
+  return (result: AttemptResult): AttemptResult => {
+    if (result.kind !== 'tried') return result
+    const { statusCode, error } = result.record
+    // A batch that is too large is no fault of its events, so they go again at once, in smaller ones.
+    const tooLarge = statusCode === CONTENT_TOO_LARGE && error !== 'interrupted' && deliveries > 1
+    const note: BatchNote = { rejected, tooLarge, dissolve: tooLarge }
+    return { ...result, deliveries, goesAgain: tooLarge, note }
+  }
+}
 
 function jsonArray(items: Uint8Array[]): Buffer {
   return Buffer.concat([

@@ -3,13 +3,10 @@ import { column, currentTime, type Operation, rows } from '../../../store/operat
 import { QueueState } from '../../../store/queue-state.js'
 import type { EventContent } from '../../../store/records.js'
 import { byDialect, type Sql, sql } from '../../../store/sql.js'
+import type { FieldChanges } from '../../../values/changes.js'
 import { newId } from '../../../values/ids.js'
 import { LEASED, type QueueRow, READY, updateQueueRows, WAITING } from '../../sql/rows.js'
 
-/**
- * A batch is led by its first delivery, which is claimed, paced and retried like any other. The rest
- * follow it and share its outcome, so the members do not change between attempts.
- */
 export interface BatchRequest {
   endpoint: number
   /** Of the settings that the rest comes from. Nothing is formed if they have changed since. */
@@ -90,6 +87,10 @@ function asBatch(leader: Candidate, members: Candidate[], now: number): QueueRow
     row === leader ? { ...row, batchId, bytes } : { ...row, batchId, state: QueueState.following },
   )
 }
+
+/** An assignment to a changed endpoint's row. What a 413 has taught does not hold for another URL or size. */
+export const batchBytesAfter = (changes: FieldChanges) =>
+  sql`batch_bytes = ${changes.url || changes.batch ? sql`null` : sql`batch_bytes`}`
 
 export function batchMembers(batchId: string): Operation<EventContent[]> {
   const events = byDialect({

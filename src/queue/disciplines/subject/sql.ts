@@ -16,10 +16,6 @@ import {
   WAITING,
 } from '../../sql/rows.js'
 
-// With order by subject, only the first delivery of each subject is `ready`, and the rest are `blocked`, so
-// a claim never reads past a stuck subject's backlog. Publishers take no lock and cannot tell which is
-// first, so they insert rows as `unsorted`. The end of a delivery makes its subject's next one `unsorted` too.
-
 type KeyedRow = Pick<QueueRow, 'eventId' | 'endpoint' | 'position' | 'state'> & { orderKey: string }
 
 const KEYED_COLUMNS = sql`event_id, endpoint, position, state, order_key`
