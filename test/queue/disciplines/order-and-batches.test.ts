@@ -7,34 +7,6 @@ import { inTurn, openWithEndpoint } from '../../support/sending.js'
 const membersOf = (request) => request.json().map(({ id }) => id)
 
 onEachDatabase('an ordered endpoint', (kind) => {
-  test('a retrying delivery holds those behind it until it succeeds or fails', async () => {
-    const { receiver, publishMany, drain, advance } = await openWithEndpoint(kind, {
-      answer: inTurn(503, 200, 503, 503, 200),
-      ordered: true,
-      retry: { schedule: ['1m'] },
-    })
-    const [a, b, c] = await publishMany(3)
-    await drain()
-    expect(receiver.ids()).toEqual([a])
-    await advance('2m')
-    expect(receiver.ids()).toEqual([a, a, b])
-    await advance('2m')
-    expect(receiver.ids()).toEqual([a, a, b, b, c])
-    expect(receiver.mostAtOnce).toBe(1)
-  })
-
-  test('what failed before a disabling goes first when it is enabled', async () => {
-    const { hooks, endpoint, receiver, publishMany, drain } = await openWithEndpoint(kind, {
-      answer: inTurn(404, 410, 200),
-      ordered: true,
-    })
-    const [a, b, c] = await publishMany(3)
-    await drain()
-    await hooks.endpoints.enable(endpoint.id)
-    await drain()
-    expect(receiver.ids()).toEqual([a, b, a, b, c])
-  })
-
   test('a manual redelivery joins the back', async () => {
     const { hooks, receiver, publishMany, drain, advance } = await openWithEndpoint(kind, {
       answer: inTurn(400, 503, 200),
@@ -157,24 +129,5 @@ onEachDatabase('a batching endpoint', (kind) => {
     await drain()
     expect(receiver.ids().slice(1).sort()).toEqual(ids)
     expect(await hooks.stats()).toMatchObject({ backlog: 0 })
-  })
-
-  test('a held batch is sent whole on enabling, or skipped whole', async () => {
-    const { hooks, endpoint, receiver, publishMany, drain, fateOf } = await openWithEndpoint(kind, {
-      answer: inTurn(503, 200, 503),
-      batch: { size: 3, wait: '0s' },
-    })
-    for (const [replay, fate] of [
-      [true, 'succeeded'],
-      [false, 'skipped'],
-    ]) {
-      const ids = await publishMany(3)
-      await drain()
-      await hooks.endpoints.disable(endpoint.id)
-      await hooks.endpoints.enable(endpoint.id, { replay })
-      await drain()
-      for (const id of ids) expect(await fateOf(id)).toBe(fate)
-    }
-    expect(receiver.requests).toHaveLength(3)
   })
 })

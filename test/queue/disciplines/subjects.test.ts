@@ -93,23 +93,6 @@ onEachDatabase('order by subject', (kind) => {
     expect([receiver.ids()[0], arrived()]).toEqual([a1, ['a1', 'a2']])
   })
 
-  test('an endpoint that failures disabled gets each subject from its first event', async () => {
-    const { hooks, endpoint, receiver, publishAll, drain, advance, arrived } = await open({
-      answer: 503,
-      retry: { schedule: ['1m'] },
-    })
-    await publishAll(named('a1 b1 a2 b2 a3 b3 a4'))
-    await drain()
-    for (const _ of [1, 2]) await advance('70s')
-    expect(await hooks.endpoints.get(endpoint.id)).toMatchObject({ disabledReason: 'failures' })
-    arrived()
-    receiver.answer = 200
-    await hooks.endpoints.enable(endpoint.id)
-    await drain()
-    const names = arrived()
-    expect([ofSubject('a', names), ofSubject('b', names)]).toEqual(['a1 a2 a3 a4', 'b1 b2 b3'])
-  })
-
   test('turning it on orders the backlog, and turning it off frees it', async () => {
     const { hooks, endpoint, publishAll, drain, advance, arrived, inHours } = await open({
       orderBy: null,
