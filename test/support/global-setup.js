@@ -1,4 +1,7 @@
 import { randomBytes } from 'node:crypto'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import pg from 'pg'
 import { buildIfStale } from '../../scripts/tools.js'
 import { findPostgres, startPostgres } from './postgres-cluster.js'
@@ -7,6 +10,10 @@ export default async function setUp(project) {
   // Threads and child processes run the built files, which must be the code under test.
   buildIfStale()
   project.onTestsRerun(buildIfStale)
+
+  const sqliteFolder = mkdtempSync(join(tmpdir(), 'hookwell-test-'))
+  process.once('exit', () => rmSync(sqliteFolder, { recursive: true, force: true }))
+  project.provide('sqliteFolder', sqliteFolder)
 
   if (project.getProvidedContext().sqliteOnly) return project.provide('postgresUrl', null)
 

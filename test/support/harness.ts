@@ -3,9 +3,9 @@ import { openEngine } from '../../src/engine.js'
 import { assembleHookwell } from '../../src/hookwell.js'
 import { createHookwellServer } from '../../src/server/index.js'
 import { parseDuration } from '../../src/values/duration.js'
-import { freshDatabase } from './databases.js'
 import { serveOnLoopback } from './receiver.js'
 import { emptyPostgres } from './reused-databases.js'
+import { emptySqlite, openOnIdleThreads } from './reused-threads.js'
 
 export const KEYS = {
   apiKey: 'api-key-0123456789-0123456789-0123456789',
@@ -31,13 +31,13 @@ export function manualClock(start = Date.now()) {
  * Without `hooks.start()`, work runs only inside `drain` and `advance`.
  */
 export async function openHarness(kind, { db, clock = manualClock(), ...options } = {}) {
-  db ??= await (kind === 'postgres' ? emptyPostgres() : freshDatabase(kind))
+  db ??= await (kind === 'postgres' ? emptyPostgres() : emptySqlite())
   const logs = []
   const log = (level) => (fields, message) => logs.push({ level, message, ...fields })
   const logger = { info: log('info'), warn: log('warn'), error: log('error') }
   const engine = await openEngine(
     { db, dev: true, shutdownTimeout: '0s', logger, ...KEYS, ...options },
-    { clock: clock ?? undefined },
+    { clock: clock ?? undefined, makeStore: openOnIdleThreads },
   )
   onTestFinished(() => engine.close())
   const hooks = assembleHookwell(engine)

@@ -13,6 +13,17 @@ const executablePath =
     .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
     .find(existsSync)
 
+/** Chromium heeds only the last `--disable-features`, so this has to repeat Playwright's own. */
+const DISABLED_FEATURES = [
+  'AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter',
+  'NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch',
+  'SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,ThirdPartyStoragePartitioning',
+  // With these, each tab starts three more processes: two for the address bar's menus, and a spare.
+  'WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess',
+]
+const args = ['--disable-gpu', '--disable-quic', `--disable-features=${DISABLED_FEATURES}`]
+
 let browser = null
 
 /** A suite that needs Chromium. */
@@ -25,7 +36,7 @@ export function inBrowser(title, suite) {
   }
   describe.skipIf(!executablePath)(title, { timeout: 180_000 }, () => {
     beforeAll(async () => {
-      browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
+      browser = await chromium.launch({ executablePath, args })
     })
     afterAll(() => browser?.close())
     suite()

@@ -15,13 +15,18 @@ const REOPENED =
   'reopened the database, whose write-ahead log had been deleted; a second copy of SQLite in this process ' +
   'does that, and can corrupt the file'
 
-export async function openSqlite(file: string, { migrate, clock, warn }: OpenOptions): Promise<Store> {
+/** Tests pass `openChannel`, to use the same threads again. */
+export async function openSqlite(
+  file: string,
+  { migrate, clock, warn }: OpenOptions,
+  openChannel = threadChannel,
+): Promise<Store> {
   const inMemory = file === ':memory:'
   const path = inMemory ? file : resolve(file)
   const writer = inMemory
     ? await directChannel({ path, migrate })
-    : threadChannel({ path, migrate }, MAX_WAITERS)
-  const reader = inMemory ? writer : threadChannel({ path, migrate: false }, MAX_BACKGROUND_WAITERS)
+    : openChannel({ path, migrate }, MAX_WAITERS)
+  const reader = inMemory ? writer : openChannel({ path, migrate: false }, MAX_BACKGROUND_WAITERS)
   let files: OpenFiles | undefined
   let reopening: Promise<void> | undefined
 
