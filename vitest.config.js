@@ -8,8 +8,11 @@ const SLOW = [
   'test/config/setting-files.test.ts',
   'test/release/manual.test.ts',
   // These run long scenarios.
-  'test/{access,compat,jobs,queue,retention,routing,server,store,telemetry}/**',
-  'test/sources/{answers,providers}.test.ts',
+  'test/{access,compat,server,store,telemetry}/**',
+  'test/queue/disciplines/three-workers.test.ts',
+  'test/queue/loop/{limits,neighbours}.test.ts',
+  'test/routing/sandbox.test.ts',
+  'test/signatures/fuzz.test.ts',
 ]
 
 export default defineConfig(({ mode }) => ({
@@ -23,8 +26,8 @@ export default defineConfig(({ mode }) => ({
     provide: { sqliteOnly: mode === 'quick' },
     globalSetup: 'test/support/global-setup.js',
     setupFiles: 'test/support/loopback-only.js',
-    // The default leaves a core free, and so runs one file at a time on two.
-    maxWorkers: Math.min(availableParallelism(), 8),
+    // One more than the cores, so that none idles while a test waits for a real timeout.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
     // Loading the source again for each file would take longer than running most of them.
     isolate: false,
     restoreMocks: true,

@@ -8,12 +8,16 @@ import { sign } from '../../src/signatures/index.js'
 import { temporaryFolder } from '../support/databases.js'
 import { runCli } from '../support/processes.js'
 import { startReceiver } from '../support/receiver.js'
+import { runInProcess } from './in-process.js'
 import { openServer } from './support.js'
 
 const secret = 'whsec_c2VjcmV0c2VjcmV0'
 const body = '{"id":"evt_1","type":"invoice.paid"}'
-const run = (command, provider, args, input) =>
-  runCli([command, '--provider', provider, ...args], { input, env: { HOOKWELL_SECRET: secret } })
+const runWith = (runner) => (command, provider, args, input) =>
+  runner([command, '--provider', provider, ...args], { input, env: { HOOKWELL_SECRET: secret } })
+const run = runWith(runInProcess)
+/** For what only a process shows: its exit code, and the bytes of a real pipe. */
+const runProcess = runWith(runCli)
 
 describe('trigger', () => {
   test('sends a token where --token says, and verify finds it there', async () => {
@@ -32,7 +36,7 @@ describe('trigger', () => {
     const file = join(temporaryFolder(), 'push.json')
     writeFileSync(file, '{ "ref": "größe" }\n')
     const to = ` ${app.url.replace('http://', '')}/hook `
-    const result = await run('trigger', 'GitHub', [
+    const result = await runProcess('trigger', 'GitHub', [
       '--to',
       to,
       '--type',
@@ -88,7 +92,7 @@ describe('trigger', () => {
 
   test('exits with 1 for a redirect, which it does not follow', async () => {
     const app = await startReceiver({ status: 308, headers: { location: '/elsewhere' } })
-    const result = await run('trigger', 'stripe', ['--to', app.url], body)
+    const result = await runProcess('trigger', 'stripe', ['--to', app.url], body)
     expect(result).toMatchObject({ code: 1, stdout: expect.stringContaining('points to /elsewhere') })
     expect(app.requests).toHaveLength(1)
   })
@@ -113,7 +117,7 @@ describe('verify', () => {
     `POST /in/x HTTP/1.1\r\nHost: example.com\r\n${header}\r\nContent-Length: ${body.length}\r\n\r\n${text}`
 
   test("accepts a raw request, with an editor's newline after it", async () => {
-    const result = await run('verify', 'stripe', ['--json'], `${capture(stripeHeader())}\n`)
+    const result = await runProcess('verify', 'stripe', ['--json'], `${capture(stripeHeader())}\n`)
     expect([result.code, result.json()]).toEqual([0, { ok: true, key: 'evt_1', type: 'invoice.paid' }])
   })
 
@@ -176,18 +180,22 @@ describe('a file saved on Windows', () => {
     ['UTF-16', ['-H', header], Buffer.from(`\ufeff${body}`, 'utf16le')],
     ['UTF-16', [], Buffer.from(`\ufeff${request}`, 'utf16le').swap16()],
   ])('otherwise fails to verify, and "%s" is named', async (cause, args, input) => {
-    const result = await run('verify', 'github', args, input)
+    const result = await runProcess('verify', 'github', args, input)
     expect(result).toMatchObject({ code: 1, stdout: expect.stringContaining(cause) })
   })
 
   test('is sent as it is, with a remark', async () => {
     const app = await startReceiver()
     const input = Buffer.from(`\ufeff${body}\r\n`)
-    expect((await run('trigger', 'github', ['--to', app.url], input)).stderr).toContain('byte-order mark')
+    expect((await runProcess('trigger', 'github', ['--to', app.url], input)).stderr).toContain(
+      'byte-order mark',
+    )
     expect(app.requests[0].body).toEqual(input)
   })
 })
 
 test('a secret from an unset variable is named by its flag', async () => {
-  expect((await run('verify', 'github', ['--secret', ''], body)).stderr).toContain('--secret: is empty')
+  expect((await runProcess('verify', 'github', ['--secret', ''], body)).stderr).toContain(
+    '--secret: is empty',
+  )
 })

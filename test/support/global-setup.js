@@ -11,6 +11,9 @@ export default async function setUp(project) {
   buildIfStale()
   project.onTestsRerun(buildIfStale)
 
+  // Tests trust only certificates of their own, and Node would parse these in every process that they start.
+  delete process.env.NODE_EXTRA_CA_CERTS
+
   const sqliteFolder = mkdtempSync(join(tmpdir(), 'hookwell-test-'))
   process.once('exit', () => rmSync(sqliteFolder, { recursive: true, force: true }))
   project.provide('sqliteFolder', sqliteFolder)
