@@ -6,13 +6,17 @@ const SLOW = [
   // These start a browser, child processes or a database server of their own.
   'test/{cli,examples,network,processes,simulation,web}/**',
   'test/config/setting-files.test.ts',
-  'test/release/manual.test.ts',
+  'test/release/{manual,stored-data}.test.ts',
   // These run long scenarios.
   'test/{access,compat,server,store,telemetry}/**',
-  'test/queue/disciplines/three-workers.test.ts',
+  'test/deliveries/recovery.test.ts',
+  'test/destinations/url/transforming.test.ts',
+  'test/endpoints/origins.test.ts',
+  'test/queue/disciplines/{changing-order,three-workers}.test.ts',
   'test/queue/loop/{limits,neighbours}.test.ts',
   'test/routing/sandbox.test.ts',
   'test/signatures/fuzz.test.ts',
+  'test/sources/{answers,providers}.test.ts',
 ]
 
 export default defineConfig(({ mode }) => ({
