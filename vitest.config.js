@@ -6,9 +6,16 @@ const SLOW = [
   // These start a browser, child processes or a database server of their own.
   'test/{cli,examples,network,processes,simulation,web}/**',
   'test/config/setting-files.test.ts',
-  'test/release/manual.test.ts',
+  'test/release/{manual,stored-data}.test.ts',
   // These run long scenarios.
-  'test/{access,compat,jobs,queue,retention,routing,server,store,telemetry}/**',
+  'test/{access,compat,server,store,telemetry}/**',
+  'test/deliveries/recovery.test.ts',
+  'test/destinations/url/transforming.test.ts',
+  'test/endpoints/origins.test.ts',
+  'test/queue/disciplines/{changing-order,three-workers}.test.ts',
+  'test/queue/loop/{limits,neighbours}.test.ts',
+  'test/routing/sandbox.test.ts',
+  'test/signatures/fuzz.test.ts',
   'test/sources/{answers,providers}.test.ts',
 ]
 
@@ -23,8 +30,8 @@ export default defineConfig(({ mode }) => ({
     provide: { sqliteOnly: mode === 'quick' },
     globalSetup: 'test/support/global-setup.js',
     setupFiles: 'test/support/loopback-only.js',
-    // The default leaves a core free, and so runs one file at a time on two.
-    maxWorkers: Math.min(availableParallelism(), 8),
+    // One more than the cores, so that none idles while a test waits for a real timeout.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
     // Loading the source again for each file would take longer than running most of them.
     isolate: false,
     restoreMocks: true,
