@@ -14,11 +14,6 @@ import { disableInput, type Endpoint, enableInput, replayInput } from './schemas
 import type { EndpointRow } from './sql/rows.js'
 import { findEndpoint } from './stored-endpoint.js'
 
-/** Stops deleted endpoints and fails what they had left, for a command that has not begun that job itself. */
-export async function retireEndpoints(context: Context, endpoints: number[]): Promise<void> {
-  await runJob(context, { kind: 'retire', endpoints })
-}
-
 /** A replay's range as the store takes it, and its entry for the audit log. */
 export function planReplay({ clock }: Context, row: EndpointRow, input: unknown) {
   // Bounded even without `until`, or a steady stream of new events would keep it going.

@@ -8,7 +8,7 @@ import { buildEvent } from '../events/build-event.js'
 import { findEvent } from '../events/queries.js'
 import { contentOf } from '../queue/attempts/event-content.js'
 import { acceptsFor } from '../queue/attempts/filter.js'
-import { Destinations } from '../queue/loop/senders.js'
+import { Senders } from '../queue/loop/senders.js'
 import { compileFilter } from '../routing/filter.js'
 import { subscriberOf, subscribes } from '../store/fan-out-rules.js'
 import { type Claim, metadataOf, type NewEvent, type StoredEvent } from '../store/records.js'
@@ -74,7 +74,7 @@ async function sendNow(context: Context, row: EndpointRow, event: NewEvent): Pro
     target: row.id,
     owner: row.owner,
   })
-  const senders = new Destinations(context, new Map())
+  const senders = new Senders(context, new Map())
   try {
     const { run, settings } = senders.open(row)
     const result = await run({ claim: unclaimed(asStored(event), row) })

@@ -1,4 +1,3 @@
-import type { Remainder } from '../store/deletion-steps.js'
 import { currentTime, execute, type Operation } from '../store/operation.js'
 import { locking, type Sql, sql } from '../store/sql.js'
 import { MINUTE } from '../values/duration.js'
@@ -19,6 +18,9 @@ export interface JobKind<Name extends string, Input, Cursor = never> {
   /** Checks that the command still stands, and does a bounded part. The first step has no cursor. Both are JSON. */
   step(input: Input, cursor: Cursor | undefined, id: string): Operation<Step<Cursor>>
 }
+
+/** What is left after a step. It is `blocked` if it must wait, as when other transactions hold the rows that are next. */
+export type Remainder = 'none' | 'more' | 'blocked'
 
 export interface Step<Cursor = never> {
   /** `none` ends the job, and `blocked` means "not yet": it is tried again after a pause. */

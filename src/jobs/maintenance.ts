@@ -1,7 +1,8 @@
 import type { Settings } from '../config/settings.js'
 import type { Context } from '../context.js'
 import { failStranded } from '../endpoints/chore.js'
-import { recallFarRetries, repairSubjects, vacuumQueue } from '../queue/chores.js'
+import { recallFarRetries, vacuumQueue } from '../queue/chores.js'
+import { DISCIPLINES } from '../queue/disciplines/index.js'
 import { deleteExpired } from '../retention/chore.js'
 import { SECOND } from '../values/duration.js'
 
@@ -16,11 +17,11 @@ export interface Chore {
 }
 
 // biome-ignore format: one to a line
-const CHORES = [
+const CHORES: Chore[] = [
   deleteExpired,
   failStranded,
   recallFarRetries,
-  repairSubjects,
+  ...DISCIPLINES.flatMap(({ chore }) => chore ?? []),
   vacuumQueue,
 ]
 

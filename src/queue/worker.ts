@@ -12,7 +12,7 @@ import { storeClosed } from '../store/faults.js'
 import { FLUSH_EVERY_MS } from '../telemetry/stats-buffer.js'
 import { Declarations, RENEW_EVERY_MS } from './heartbeat.js'
 import { Dispatcher } from './loop/dispatcher.js'
-import { Destinations } from './loop/senders.js'
+import { Senders } from './loop/senders.js'
 
 /** Everything that runs in the background, from `start` to `stop`. Until then it holds no timer. */
 export class Worker {
@@ -123,7 +123,7 @@ export class Worker {
   }
 
   #dispatcherFor(handlers: Map<number, DeclaredHandler>): Dispatcher {
-    this.#dispatcher ??= new Dispatcher(this.context, new Destinations(this.context, handlers))
+    this.#dispatcher ??= new Dispatcher(this.context, new Senders(this.context, handlers))
     return this.#dispatcher
   }
 }

@@ -3,7 +3,7 @@ import type { Context } from '../context.js'
 import type { DeclaredHandler } from '../destinations/destination.js'
 import { Maintenance } from '../jobs/maintenance.js'
 import { Dispatcher } from '../queue/loop/dispatcher.js'
-import { Destinations } from '../queue/loop/senders.js'
+import { Senders } from '../queue/loop/senders.js'
 
 /**
  * Runs everything that is due, on a dispatcher that lives no longer than that: one that stayed would
@@ -17,7 +17,7 @@ export async function drainOnce(
   let shortestWaitMs = Number.POSITIVE_INFINITY
   const own: Context = { ...context, signals: new EventEmitter() }
   await new Maintenance(own).runAll()
-  const dispatcher = new Dispatcher(own, new Destinations(own, handlers), (waitMs) => {
+  const dispatcher = new Dispatcher(own, new Senders(own, handlers), (waitMs) => {
     shortestWaitMs = Math.min(shortestWaitMs, waitMs)
   })
   try {

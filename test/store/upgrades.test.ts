@@ -55,7 +55,7 @@ onEachDatabase('upgrading', (kind) => {
     expect(await (await openHarness(kind, { db, migrate: false })).publish()).toMatch(/^evt_/)
     for (const statement of FIRST_RELEASE_WRITES[kind]) {
       await expect(runSql(db, statement)).rejects.toThrow(
-        kind === 'sqlite' ? /no (such )?column/ : /Upgrade this program/,
+        kind === 'sqlite' ? /no (such )?column/ : /does not exist/,
       )
     }
   })

@@ -11,7 +11,8 @@ const list = listCommand<Endpoint>('endpoints', {
     OWNER: ownerOf,
     STATUS: ({ status, disabledReason }) => (disabledReason ? `${status} (${disabledReason})` : status),
     TYPES: (endpoint) => endpoint.types?.join(',') ?? '*',
-    TARGET: (endpoint) => endpoint.url ?? (endpoint.kind === 'pull' ? 'pull' : `handler ${endpoint.name}`),
+    TARGET: (endpoint) =>
+      endpoint.url ?? (endpoint.kind === 'handler' ? `handler ${endpoint.name}` : endpoint.kind),
   },
   sample: '--status disabled',
 })

@@ -2,6 +2,7 @@ import { type EnablingStep, enablingStep, RESET_SCHEDULES } from '../../endpoint
 import { type EndpointRow, lockEndpoints } from '../../endpoints/sql/rows.js'
 import { storedWithin } from '../../events/sql/queries.js'
 import { goOnFrom, type JobKind, type Step } from '../../jobs/job.js'
+import { CARRIER_COLUMNS } from '../../queue/disciplines/sql.js'
 import { ANY_STATE, amongDeliveries, type QueueRow, SCHEDULED, STEP_ROWS } from '../../queue/sql/rows.js'
 import { type Actor, writeAuditEntries } from '../../store/command.js'
 import { column, currentTime, execute, firstRow, type Operation, rows } from '../../store/operation.js'
@@ -112,7 +113,7 @@ function* deliveriesStep(
     select event_id, endpoint from ${from} where ${allOf(candidates(input), rest)} order by event_id, endpoint limit ${STEP_ROWS}`)
   const matching = () =>
     rows<QueueRow>(sql`
-      select event_id, endpoint, batch_id from ${from} where ${amongDeliveries(window, table)}
+      select ${CARRIER_COLUMNS} from ${from} where ${amongDeliveries(window, table)}
         and ${allOf(input.status === 'failed' && sql`failed_reason || '' is not null`, matches(input, createdAt))}
       order by event_id || '', endpoint`)
   const endpoints = yield* lockEndpoints((yield* matching()).map((row) => row.endpoint))

@@ -1,7 +1,7 @@
 import { requeue } from '../../deliveries/sql/redelivery.js'
 import { deliveryFailed, endpointDisabled, raise } from '../../events/sql/system-events.js'
 import { beginJob, goOnFrom, type JobKind, type Progress } from '../../jobs/job.js'
-import { followersOf, withinOneStep } from '../../queue/disciplines/batch/members.js'
+import { carriedBy, withinOneStep } from '../../queue/disciplines/sql.js'
 import {
   amongDeliveries,
   BLOCKED,
@@ -230,7 +230,7 @@ export function* failUnsent(seq: number, giveUp: GiveUp): Operation<GivenUp> {
     found.push(...oldest.filter((row) => row.queuedAt <= cutoff))
   }
   const leaders = withinOneStep(found)
-  const ended = [...leaders, ...(yield* followersOf(leaders))]
+  const ended = [...leaders, ...(yield* carriedBy(leaders))]
   const next = { kind: 'failed', reason } as const
   yield* applyOutcomeWrites(
     outcomeWrites(ended.map(({ eventId }) => ({ eventId, endpoint: seq, lease: null, attempt: null, next }))),

@@ -4,6 +4,7 @@ import type { DeliveryRow } from '../../deliveries/sql/queries.js'
 import type { WaitingFor } from '../../deliveries/waiting.js'
 import type { EndpointRow } from '../../endpoints/sql/rows.js'
 import type { EffectiveSettings } from '../../endpoints/stored-endpoint.js'
+import type { Chore } from '../../jobs/maintenance.js'
 import type { BacklogGroup } from '../../stats/sql/stats.js'
 import type { Claim, ClaimRequest, Outcome } from '../../store/records.js'
 import type { Owner } from '../../values/owner.js'
@@ -39,8 +40,7 @@ export interface Discipline {
   }
   /** How long past their due time it may keep these deliveries before the stats call them overdue. */
   graceMs?(group: BacklogGroup, endpoint: Backlog): number
-  /** Periodic work, which yields between steps. */
-  upkeep?: { name: string; everyMs: number; steps(context: Context): AsyncGenerator<unknown> }
+  chore?: Chore
 }
 
 export interface ClaimRules {

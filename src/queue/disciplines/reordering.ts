@@ -4,6 +4,7 @@ import { anyRow, execute, type Operation } from '../../store/operation.js'
 import { among, sql } from '../../store/sql.js'
 import { LEASED } from '../sql/rows.js'
 import { dissolveSome } from './batch/members.js'
+import { keepsOrder } from './sql.js'
 import { keyBySubject, stopOrdering } from './subject/sql.js'
 
 // When an endpoint's order changes, or failures go back to their old places in it, its backlog is brought into
@@ -38,7 +39,7 @@ export const reordering: JobKind<'reorder', { endpoint: number }> = {
     if (!(yield* anyRow(sql`select 1 from hookwell.endpoints where seq = ${seq} and ${CAN_REORDER}`)))
       return { left: 'blocked' }
     // A batch may have been formed around a delivery that now belongs between its members.
-    if ((endpoint.ordered || endpoint.orderBySubject) && (yield* dissolveSome(seq))) return { left: 'more' }
+    if (keepsOrder(endpoint) && (yield* dissolveSome(seq))) return { left: 'more' }
     if (!endpoint.orderBySubject && (yield* stopOrdering(seq))) return { left: 'more' }
     const next = endpoint.orderBySubject ? yield* keyBySubject(endpoint) : null
     yield* execute(

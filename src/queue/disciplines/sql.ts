@@ -12,6 +12,7 @@ import { wakeSubjects } from './subject/sql.js'
 // One delivery may carry others, which share its fate. Only a batch's leader does.
 export {
   CARRIER_COLUMNS,
+  followersOf as carriedBy,
   leadersOf as carriersOf,
   readBatches as prepareToShare,
   withinOneStep,

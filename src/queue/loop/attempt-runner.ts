@@ -7,7 +7,7 @@ import { PREPARATIONS, rowsSharing } from '../disciplines/index.js'
 import type { Job, Lane } from './lane.js'
 import type { LeaseTracker } from './lease-tracker.js'
 import { outcomeOf, released } from './outcome.js'
-import type { Destination } from './senders.js'
+import type { EndpointSender } from './senders.js'
 import { StartThrottle } from './start-throttle.js'
 
 /** Work that was claimed ahead and has not started by then goes back, for any process to take. */
@@ -68,8 +68,8 @@ export class AttemptRunner {
   }
 
   #fill(lane: Lane): void {
-    while (lane.destination && lane.running.size < lane.cap && lane.unstarted.length > 0) {
-      void this.#run(lane, lane.destination, lane.unstarted.shift() as Job)
+    while (lane.sender && lane.running.size < lane.cap && lane.unstarted.length > 0) {
+      void this.#run(lane, lane.sender, lane.unstarted.shift() as Job)
     }
   }
 
@@ -80,14 +80,14 @@ export class AttemptRunner {
     )
   }
 
-  async #run(lane: Lane, destination: Destination, job: Job): Promise<void> {
+  async #run(lane: Lane, sender: EndpointSender, job: Job): Promise<void> {
     lane.running.add(job)
     let result: AttemptResult = { kind: 'not_tried' }
     try {
       const turn = (lane.pace(performance.now()) === 'quick' ? this.#quickStarts : this.#otherStarts).wait()
       if (turn) await turn
       job.startedAt = performance.now()
-      if (this.#mayStart(lane, job)) result = await destination.run(job)
+      if (this.#mayStart(lane, job)) result = await sender.run(job)
     } catch (error) {
       this.context.errors.report(error, 'prepare an attempt')
       await sleep(PAUSE_AFTER_BUG_MS)
@@ -96,7 +96,7 @@ export class AttemptRunner {
     this.leases.reportStall()
 
     const now = performance.now()
-    const outcome = outcomeOf(this.context, destination, job.claim, result)
+    const outcome = outcomeOf(this.context, sender, job.claim, result)
     if (result.kind === 'tried' || result.kind === 'filtered') lane.noteAttempt(now - job.startedAt, now)
     for (const each of PREPARATIONS) each.afterAttempt?.(lane, job.claim, result)
     const stops = this.#noteSetbacks(lane, result, outcome)
@@ -121,7 +121,7 @@ export class AttemptRunner {
 
   #end(lane: Lane, job: Job, outcome: Outcome, result?: AttemptResult, stops = false): void {
     lane.bytes -= job.claim.bytes
-    const sharing = rowsSharing(job.claim, lane.destination?.settings)
+    const sharing = rowsSharing(job.claim, lane.sender?.settings)
     const resume = () => {
       lane.blockingOutcomes--
       this.wantRound(lane)

@@ -17,7 +17,7 @@ import { type ClaimPlan, Lanes } from './lanes.js'
 import { LeaseTracker, type Unrecorded } from './lease-tracker.js'
 import { recoverLeases } from './outcome.js'
 import { Poller } from './poller.js'
-import type { Destinations } from './senders.js'
+import type { Senders } from './senders.js'
 
 const POLL_MS = 250
 const STALLED_AFTER_MS = 30_000
@@ -53,11 +53,11 @@ export class Dispatcher {
 
   constructor(
     private readonly context: Context,
-    private readonly destinations: Destinations,
+    private readonly senders: Senders,
     /** In place of a real timer, is told how long a rate limit or a discipline asks to wait. */
     private readonly onWait?: (waitMs: number) => void,
   ) {
-    this.#lanes = new Lanes(context, destinations)
+    this.#lanes = new Lanes(context, senders)
     this.#leases = new LeaseTracker(context)
     this.#attempts = new AttemptRunner(context, this.#leases, (lane) => {
       this.#lanes.hint(lane)
@@ -250,7 +250,7 @@ export class Dispatcher {
   #invalidate(endpoint: number): void {
     const lane = this.#lanes.find(endpoint)
     if (!lane) return
-    lane.destination = undefined
+    lane.sender = undefined
     this.#attempts.withdraw(lane)
     this.#hint([endpoint])
   }
@@ -296,7 +296,7 @@ export class Dispatcher {
   /** Takes a hint, and returns the endpoints that this process may not be the one to serve. */
   offer(endpoints: number[]): number[] {
     this.#hint(endpoints)
-    return endpoints.filter((endpoint) => this.#stopping || !this.#lanes.find(endpoint)?.destination)
+    return endpoints.filter((endpoint) => this.#stopping || !this.#lanes.find(endpoint)?.sender)
   }
 
   get isMakingProgress(): boolean {
@@ -325,10 +325,10 @@ export class Dispatcher {
     this.#poller.stop()
     for (const lane of this.#lanes.all) clearTimeout(lane.timer)
     this.#attempts.stop(this.#lanes.all)
-    this.destinations.stopAdmitting()
+    this.senders.stopAdmitting()
     await this.#untilIdle(this.context.settings.shutdownTimeout)
     this.#leases.interruptAll()
-    await this.destinations.close()
+    await this.senders.close()
     await this.#untilIdle(FINAL_RECORD_MS)
     this.#stopped = true
     clearInterval(this.#timer)

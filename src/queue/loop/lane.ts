@@ -1,7 +1,7 @@
 import type { Attempt } from '../attempts/attempt.js'
 import { claimRules, type EndpointClaims } from '../disciplines/index.js'
 import type { Pace } from './scheduler.js'
-import type { Destination } from './senders.js'
+import type { EndpointSender } from './senders.js'
 
 /** An endpoint whose attempts take this long is slow, whatever it answers. */
 const SLOW_MS = 1000
@@ -45,7 +45,7 @@ export class Lane {
   timer: NodeJS.Timeout | undefined
   usedAt = performance.now()
 
-  #destination: Destination | undefined
+  #sender: EndpointSender | undefined
   #meanHoldMs: number | undefined
   #windowStart = 0
   #inWindow = 0
@@ -54,15 +54,15 @@ export class Lane {
   constructor(readonly endpoint: number) {}
 
   /** Undefined until its settings have been read, and again when they are known to have changed. */
-  get destination(): Destination | undefined {
-    return this.#destination
+  get sender(): EndpointSender | undefined {
+    return this.#sender
   }
 
-  set destination(destination: Destination | undefined) {
-    this.#destination = destination
-    this.timingOut = destination?.row.timingOut === 1
-    this.claims = destination && claimRules(destination.row, destination.settings)
-    this.cap = this.timingOut ? 1 : Math.min(destination?.settings.concurrency ?? 0, this.claims?.most ?? 0)
+  set sender(sender: EndpointSender | undefined) {
+    this.#sender = sender
+    this.timingOut = sender?.row.timingOut === 1
+    this.claims = sender && claimRules(sender.row, sender.settings)
+    this.cap = this.timingOut ? 1 : Math.min(sender?.settings.concurrency ?? 0, this.claims?.most ?? 0)
   }
 
   pace(now: number): Pace {
@@ -77,7 +77,7 @@ export class Lane {
    * during the round trip to the database, and is nothing for a slow one.
    */
   ahead(now: number): number {
-    if (!this.claims?.mayClaimAhead || this.timingOut || this.destination?.settings.rateLimit) return 0
+    if (!this.claims?.mayClaimAhead || this.timingOut || this.sender?.settings.rateLimit) return 0
     this.#slide(now)
     return Math.min(MAX_AHEAD, Math.max(this.#inWindow, this.#inLastWindow))
   }

@@ -5,7 +5,7 @@ import type { Owner } from '../../values/owner.js'
 import { claimRequest, type EndpointClaims, PREPARATIONS } from '../disciplines/index.js'
 import { Lane } from './lane.js'
 import { allocateSlots, type Demand } from './scheduler.js'
-import type { Destination, Destinations } from './senders.js'
+import type { EndpointSender, Senders } from './senders.js'
 
 const MIB = 1024 * 1024
 /** The bodies that one round may claim, which bounds its transaction and its reply. */
@@ -41,7 +41,7 @@ export class Lanes {
 
   constructor(
     private readonly context: Context,
-    private readonly destinations: Destinations,
+    private readonly senders: Senders,
   ) {}
 
   get all(): Iterable<Lane> {
@@ -70,7 +70,7 @@ export class Lanes {
 
   /** Reads the settings of the lanes in line that lack them. Returns whether more are left to read. */
   async loadSettings(): Promise<boolean> {
-    const unread = [...this.#line].filter((lane) => !lane.destination)
+    const unread = [...this.#line].filter((lane) => !lane.sender)
     const lanes = unread.slice(0, ROUND_ENDPOINTS)
     if (lanes.length === 0) return false
     const generations = lanes.map((lane) => lane.generation)
@@ -85,10 +85,10 @@ export class Lanes {
         continue
       }
       const row = byEndpoint.get(lane.endpoint)
-      lane.foreign = row !== undefined && !this.destinations.serves(row)
+      lane.foreign = row !== undefined && !this.senders.serves(row)
       try {
         if (row?.disabledAt === null && row.deletedAt === null && row.isOpen && !lane.foreign) {
-          lane.destination = this.destinations.open(row)
+          lane.sender = this.senders.open(row)
           lane.owner = row.owner
           this.#owners.set(row.owner, {
             lastBytes: 0,
@@ -99,7 +99,7 @@ export class Lanes {
       } catch (error) {
         this.context.errors.report(error, 'read an endpoint, whose deliveries will wait')
       }
-      if (!lane.destination) this.#line.delete(lane)
+      if (!lane.sender) this.#line.delete(lane)
     }
     return overtaken || unread.length > lanes.length
   }
@@ -147,7 +147,7 @@ export class Lanes {
     const { grants, newcomers, withinShare } = allocateSlots([...demands.values()], slots, allowance)
     this.#newcomers.count += newcomers
 
-    const full = [...this.#line].filter((lane) => lane.destination && lane.running.size >= lane.cap)
+    const full = [...this.#line].filter((lane) => lane.sender && lane.running.size >= lane.cap)
     const served = [...grants.keys()].map((endpoint) => this.get(endpoint))
     // A flood of new or slow endpoints fills several rounds, and must not keep a quick one out of them.
     const quick = served.filter((lane) => demands.get(lane)?.pace === 'quick').slice(0, ROUND_ENDPOINTS / 2)
@@ -242,12 +242,12 @@ export class Lanes {
 }
 
 function requestFor(
-  { destination, claims, cap }: Lane,
+  { sender, claims, cap }: Lane,
   ahead: number,
   limit: number,
   maxBytes: number,
 ): ClaimRequest {
-  const { row, settings, declaration } = destination as Destination
+  const { row, settings, declaration } = sender as EndpointSender
   const gapMs = rateGapMs(settings)
   return claimRequest(row, claims as EndpointClaims, { cap, ahead, limit, maxBytes, gapMs, declaration })
 }

@@ -7,7 +7,7 @@ import { deliveryId } from '../../values/ids.js'
 import { nameOf, ownerFields } from '../../values/owner.js'
 import type { AttemptResult } from '../attempts/attempt.js'
 import { afterFailure, disableRule } from './retry-policy.js'
-import type { Destination } from './senders.js'
+import type { EndpointSender } from './senders.js'
 
 const TOO_MANY_REQUESTS = 429
 
@@ -21,21 +21,21 @@ export function released({ eventId, endpoint, lease, interruptions }: Claim, dec
 /** Decides what follows from an attempt, and counts and logs it. */
 export function outcomeOf(
   context: Context,
-  destination: Destination,
+  sender: EndpointSender,
   claim: Claim,
   result: AttemptResult,
 ): Outcome {
-  if (result.kind === 'tried') return afterTrying(context, destination, claim, result)
+  if (result.kind === 'tried') return afterTrying(context, sender, claim, result)
 
   // No request was made, so the turn that the claim took from the rate limit is given back.
-  const untried = { ...released(claim), refundMs: rateGapMs(destination.settings) }
+  const untried = { ...released(claim), refundMs: rateGapMs(sender.settings) }
   if (result.kind === 'unhandled' || result.kind === 'keeps_crashing')
-    context.stats.gaveUp({ owner: destination.row.owner, endpoint: claim.endpoint, deliveries: 1 })
+    context.stats.gaveUp({ owner: sender.row.owner, endpoint: claim.endpoint, deliveries: 1 })
   switch (result.kind) {
     case 'filtered':
       return { ...untried, next: { kind: 'filtered' } }
     case 'unhandled': {
-      const fields = { endpoint: destination.row.id, delivery: deliveryId(claim), type: claim.type }
+      const fields = { endpoint: sender.row.id, delivery: deliveryId(claim), type: claim.type }
       context.logger.warn(
         fields,
         'failed a delivery, as no version of its handler takes that type any longer',
@@ -50,7 +50,7 @@ export function outcomeOf(
         )
       return { ...untried, ...released(claim, result.declinedBy), note: result.note }
     case 'keeps_crashing': {
-      const fields = { endpoint: destination.row.id, delivery: deliveryId(claim), error: 'interrupted' }
+      const fields = { endpoint: sender.row.id, delivery: deliveryId(claim), error: 'interrupted' }
       context.logger.error(fields, 'gave up on an event whose handler keeps killing its process')
       return { ...untried, next: { kind: 'failed', reason: 'exhausted' } }
     }
@@ -76,17 +76,17 @@ export async function recoverLeases({ store, settings, stats }: Context, only?: 
   return recovered
 }
 
-function afterTrying(context: Context, destination: Destination, claim: Claim, result: Tried): Outcome {
+function afterTrying(context: Context, sender: EndpointSender, claim: Claim, result: Tried): Outcome {
   const { record: attempt, retryAfterMs, final, goesAgain, deliveries = 1, note } = result
   const { error, statusCode } = attempt
   // Our own shutdown is no fault of the endpoint's, so it is neither counted nor charged to the schedule.
   if (error === 'interrupted') {
     const outcome = { ...released(claim), attempt, note }
-    logFailure(context, destination, claim, result, outcome.next)
+    logFailure(context, sender, claim, result, outcome.next)
     return outcome
   }
 
-  const { row, rules } = destination
+  const { row, rules } = sender
   const failure = error && { error, statusCode, retryAfterMs, final }
   let next: NextStep = goesAgain ? released(claim).next : { kind: 'succeeded' }
   if (failure && !goesAgain)
@@ -100,7 +100,7 @@ function afterTrying(context: Context, destination: Destination, claim: Claim, r
     error,
     gaveUp: next.kind === 'failed',
   })
-  if (error) logFailure(context, destination, claim, result, next)
+  if (error) logFailure(context, sender, claim, result, next)
   const { eventId, endpoint, lease } = claim
   const disable = failure ? disableRule(failure, rules) : undefined
   const outcome: Outcome = { eventId, endpoint, lease, attempt, next, disable, note }
@@ -110,7 +110,7 @@ function afterTrying(context: Context, destination: Destination, claim: Claim, r
 
 function logFailure(
   { logger, errors }: Context,
-  { row }: Destination,
+  { row }: EndpointSender,
   claim: Claim,
   result: Tried,
   next: NextStep,

@@ -10,14 +10,14 @@ import { isSource } from '../../values/owner.js'
 import type { RetryRules } from './retry-policy.js'
 
 /** One version of an endpoint, made ready to deliver to. */
-export interface Destination extends Sender {
+export interface EndpointSender extends Sender {
   row: EndpointRow
   settings: EffectiveSettings
   rules: RetryRules
 }
 
-/** Turns endpoint rows into destinations, and owns what they share. */
-export class Destinations {
+/** Turns endpoint rows into senders, and owns what they share. */
+export class Senders {
   readonly #clients = new Map<string, HttpClient>()
   readonly #resources: WorkerResources
 
@@ -46,7 +46,7 @@ export class Destinations {
   }
 
   /** Throws if its secrets are under a key that this process lacks. */
-  open(row: EndpointRow): Destination {
+  open(row: EndpointRow): EndpointSender {
     const stored = storedEndpoint(this.context, row)
     const { settings } = stored
     const rules = {

@@ -7,6 +7,18 @@ CREATE TABLE hookwell_accounts (
   primary key (owner, account)
 ) strict;
 
+CREATE TABLE hookwell_alerts (
+  id text primary key,
+  kind text not null,
+  target text not null,
+  owner text,
+  message text not null,
+  opened_at integer,
+  resolved_at integer
+) strict;
+
+CREATE UNIQUE INDEX hookwell_alerts_unresolved on hookwell_alerts (kind, target) where resolved_at is null;
+
 CREATE TABLE hookwell_aliases (
   scope text not null,
   alias text not null,
@@ -56,6 +68,21 @@ CREATE TABLE hookwell_audit (
 CREATE INDEX hookwell_audit_by_owner on hookwell_audit (owner, id);
 
 CREATE INDEX hookwell_audit_by_target on hookwell_audit (target, id);
+
+CREATE TABLE hookwell_bodies (
+  event_id text not null,
+  version text not null,
+  encoding text,
+  size integer not null,
+  bytes blob not null,
+  primary key (event_id, version)
+) strict;
+
+CREATE TABLE hookwell_body_expiries (
+  erase_at integer not null,
+  event_id text not null,
+  primary key (erase_at, event_id)
+) strict, without rowid;
 
 CREATE TABLE hookwell_counters (
   owner text not null,
@@ -108,7 +135,12 @@ CREATE INDEX hookwell_endpoints_deleted on hookwell_endpoints (deleted_at) where
 
 CREATE INDEX hookwell_endpoints_live on hookwell_endpoints (owner, seq) where deleted_at is null;
 
-CREATE INDEX hookwell_endpoints_reordering on hookwell_endpoints (seq) where reorder_from is not null;
+CREATE TABLE hookwell_event_labels (
+  owner text not null,
+  label text not null,
+  event_id text not null,
+  primary key (owner, label, event_id)
+) strict, without rowid;
 
 CREATE TABLE hookwell_event_types (name text primary key, description text, example text, schema text, deprecated integer not null default 0, archived integer not null default 0, metadata text, created_at integer not null default 0, updated_at integer not null default 0) strict;
 
@@ -136,6 +168,15 @@ CREATE INDEX hookwell_events_by_owner on hookwell_events (owner, id);
 CREATE INDEX hookwell_events_by_subject on hookwell_events (subject, id) where subject is not null;
 
 CREATE INDEX hookwell_events_by_type on hookwell_events (type, id);
+
+CREATE TABLE hookwell_failures (
+  failed_at integer not null,
+  endpoint integer not null,
+  event_id text not null,
+  primary key (failed_at, endpoint, event_id)
+) strict, without rowid;
+
+CREATE INDEX hookwell_failures_by_endpoint on hookwell_failures (endpoint, failed_at);
 
 CREATE TABLE hookwell_fan_out (
   position integer primary key autoincrement,
@@ -169,6 +210,16 @@ CREATE INDEX hookwell_failed_by_endpoint on hookwell_finished (endpoint, event_i
 CREATE INDEX hookwell_filtered on hookwell_finished (event_id, endpoint) where filtered is not null;
 
 CREATE INDEX hookwell_finished_by_endpoint on hookwell_finished (endpoint, event_id);
+
+CREATE TABLE hookwell_lines (
+  endpoint integer not null,
+  order_key text not null,
+  opened_at integer not null,
+  turn_at integer not null,
+  primary key (endpoint, order_key)
+) strict, without rowid;
+
+CREATE INDEX hookwell_lines_by_turn on hookwell_lines (endpoint, turn_at);
 
 CREATE TABLE hookwell_meta (key text primary key, value text not null) strict, without rowid;
 
@@ -223,6 +274,14 @@ CREATE INDEX hookwell_queue_by_subject on hookwell_queue (endpoint, order_key, (
 
 CREATE INDEX hookwell_queue_by_turn on hookwell_queue (state, endpoint);
 
+CREATE TABLE hookwell_rejections (
+  owner text not null,
+  id text not null,
+  size integer not null,
+  encrypted text not null,
+  primary key (owner, id)
+) strict;
+
 CREATE TABLE hookwell_response_copies (
   started_at integer not null,
   endpoint integer not null,
@@ -236,7 +295,7 @@ CREATE TABLE hookwell_sources (
   encrypted text,
   created_at integer not null,
   last_rejection text
-, in_code integer not null default 0, updated_at integer not null default 0, key_scope text not null default '') strict;
+, in_code integer not null default 0, updated_at integer not null default 0, key_scope text not null default '', catch_up text) strict;
 
 CREATE TABLE hookwell_stored_replies (
   id text primary key,
@@ -250,6 +309,20 @@ CREATE INDEX hookwell_stored_replies_by_expiry on hookwell_stored_replies (expir
 
 CREATE INDEX hookwell_stored_replies_by_owner on hookwell_stored_replies (owner);
 
+CREATE TABLE hookwell_subscriptions (
+  owner text not null,
+  pattern text not null,
+  endpoint integer not null,
+  primary key (owner, pattern, endpoint)
+) strict, without rowid;
+
+CREATE TABLE hookwell_superseded (
+  event_id text not null,
+  endpoint integer not null,
+  by_event_id text not null,
+  primary key (event_id, endpoint)
+) strict, without rowid;
+
 CREATE TABLE hookwell_tasks (
   id text primary key,
   owner text,
@@ -258,7 +331,7 @@ CREATE TABLE hookwell_tasks (
   done integer not null default 0,
   stepped_at integer not null,
   finished_at integer
-, error text, failures integer not null default 0) strict;
+, error text, failures integer not null default 0, erases integer not null default 0) strict;
 
 CREATE INDEX hookwell_tasks_running on hookwell_tasks (stepped_at) where finished_at is null;
 
@@ -272,7 +345,7 @@ CREATE TABLE hookwell_tenants (
   recent_mails text,
   created_at integer not null,
   updated_at integer not null
-) strict;
+, payload_retention integer, external_id text) strict;
 
 CREATE INDEX hookwell_tenants_by_age on hookwell_tenants (created_at, owner);
 

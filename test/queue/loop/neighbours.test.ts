@@ -85,7 +85,7 @@ test.each([
   }))
   const lane = new Lane(1)
   const rules = { schedule: [1000], on: 'transient', disableAfter: 3 }
-  lane.destination = { row: { seq: 1, owner: 'tenant:acme' }, settings: { concurrency: 40 }, rules, run }
+  lane.sender = { row: { seq: 1, owner: 'tenant:acme' }, settings: { concurrency: 40 }, rules, run }
   const claims = times(40, (n) => ({
     eventId: `evt_${n}`,
     endpoint: 1,

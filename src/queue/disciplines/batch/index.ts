@@ -61,10 +61,10 @@ export const batch: Discipline = {
   claims: (_, settings) => settings.batch && { mayClaimAhead: false, flags: { batched: true } },
 
   prepare: {
-    isNeeded: (lane) => lane.destination?.settings.batch !== undefined,
+    isNeeded: (lane) => lane.sender?.settings.batch !== undefined,
     async beforeClaim(requests, loop) {
       const wanted = requests.flatMap(({ endpoint, version, limit }) => {
-        const own = loop.lane(endpoint).destination?.settings.batch
+        const own = loop.lane(endpoint).sender?.settings.batch
         if (!own) return []
         const count = Math.min(limit, Math.ceil(ROWS_PER_TRANSACTION / own.size))
         return { endpoint, version, count, size: own.size, waitMs: own.wait, maxBytes: MAX_BYTES }

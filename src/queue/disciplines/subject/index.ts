@@ -52,7 +52,7 @@ function askToSort(lane: Lane): Set<string> {
 
 const prepare: Preparation = {
   isNeeded: (lane) =>
-    toSort.has(lane) || (lane.destination?.row.orderBySubject === 1 && !sortedFor.has(lane.destination)),
+    toSort.has(lane) || (lane.sender?.row.orderBySubject === 1 && !sortedFor.has(lane.sender)),
 
   async beforeClaim(requests, loop) {
     const later = requests.slice(SORTS_PER_ROUND)
@@ -61,7 +61,7 @@ const prepare: Preparation = {
       const lane = loop.lane(request.endpoint)
       const subjects = [...(toSort.get(lane) ?? [])]
       toSort.delete(lane)
-      if (lane.destination) sortedFor.set(lane.destination, request)
+      if (lane.sender) sortedFor.set(lane.sender, request)
       if (await loop.context.store.sortBySubject(lane.endpoint, subjects)) loop.hint([lane.endpoint])
     }
     return later
@@ -71,16 +71,16 @@ const prepare: Preparation = {
   beforePull: ({ store }, { seq }) => store.sortBySubject(seq, []),
 
   afterShortClaim(lane, request, outcomes) {
-    if (!lane.destination?.row.orderBySubject) return false
+    if (!lane.sender?.row.orderBySubject) return false
     askToSort(lane)
     // A subject's next delivery cannot be claimed until it is sorted, so that must not wait for the poll.
-    const wasSorted = sortedFor.get(lane.destination) === request
+    const wasSorted = sortedFor.get(lane.sender) === request
     return !wasSorted || outcomes.some(({ endpoint }) => endpoint === lane.endpoint)
   },
 
   afterAttempt(lane, claim, { completedItself }) {
     // The handler's transaction took no lock, so a sort that ran beside it may have blocked the subject's next delivery.
-    const key = completedItself && lane.destination?.row.orderBySubject ? orderKeyOf(claim) : null
+    const key = completedItself && lane.sender?.row.orderBySubject ? orderKeyOf(claim) : null
     if (key !== null) askToSort(lane).add(key)
   },
 
@@ -96,9 +96,9 @@ export const subject: Discipline = {
   // A tenant that fails an event holds its subject back itself. A source's endpoints are the operator's own.
   graceMs: ({ state }, { row }) =>
     state === QueueState.blocked && !isSource(row.owner) ? Number.POSITIVE_INFINITY : 0,
-  upkeep: {
+  chore: {
     name: 'subjects',
-    everyMs: 20 * SECOND,
+    everyMs: () => 20 * SECOND,
     async *steps({ store }) {
       let after: SubjectCursor | undefined = { endpoint: 0, orderKey: '' }
       for (; after; yield) after = await store.repairSubjects(after)
