@@ -85,6 +85,8 @@ onEachDatabase('changing the order over a backlog', (kind) => {
     const { store } = engine.context
     const nothing = await store.surveyQueue(0)
     vi.spyOn(store, 'surveyQueue').mockResolvedValue(nothing)
+    // A claim passes over an endpoint that maintenance has locked, and then only the poll brings it back.
+    vi.spyOn(store, 'repairSubjects').mockResolvedValue(undefined)
     await hooks.start()
     const ids = await publishMany(100, { subject: 'a' })
     await receiver.received(100)
