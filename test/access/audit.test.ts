@@ -166,7 +166,7 @@ onEachDatabase('the audit log', (kind) => {
     await hooks.portalLinks.create({ tenant: 'acme' })
     await runSql(
       db,
-      "insert into hookwell.aliases (scope, alias, owner, target, kind) values ('', 'a', 'tenant:acme', 'acme', 'uid')",
+      "insert into hookwell.aliases (scope, alias, owner, target, kind) values ('', 'a', 'tenant:acme', 'tenant:acme', 'uid')",
     )
     for (const _ of ['once', 'again']) await hooks.tenants.delete('acme')
     expect((await hooks.audit.list({ tenant: 'acme' })).data).toMatchObject([
