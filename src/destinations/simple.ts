@@ -122,6 +122,7 @@ function errorStep({ clock }: Context, credentials: object): Step {
     return {
       kind: 'tried',
       final: result.final,
+      thrown: new Error(response),
       record: stopwatch.record({ error: 'handler_error', response }),
     }
   }

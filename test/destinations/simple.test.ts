@@ -71,7 +71,7 @@ test("a tenant needs the destination's feature, and cannot move the operator's c
 })
 
 test('a message is signed, a slow send is aborted, and an error is logged without its stack', async () => {
-  const { hooks, publish, drain, advance, deliveryOf } = await openHarness('sqlite')
+  const { hooks, publish, drain, advance, deliveryOf, logs } = await openHarness('sqlite')
   const { secret } = await hooks.endpoints.create({ ...MAILBOX, timeout: '20ms' })
   const id = await publish({ subject: 'order-1' })
   const sent = []
@@ -92,6 +92,7 @@ test('a message is signed, a slow send is aborted, and an error is logged withou
     { error: 'timeout' },
     { error: 'handler_error', response: 'The token *** was refused' },
   ])
+  expect(JSON.stringify(logs)).toContain('"cause":"The token *** was refused"')
 })
 
 test('an endpoint whose destination this process lacks is shown, and its work is left alone', async () => {

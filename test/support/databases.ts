@@ -15,7 +15,7 @@ export function onEachDatabase(title, suite) {
 }
 
 export function onPostgres(title, suite) {
-  describe.skipIf(!postgresUrl)(`${title} (postgres)`, suite)
+  describe.skipIf(!postgresUrl)(`${title} (postgres)`, () => suite('postgres'))
 }
 
 export function temporaryFolder() {

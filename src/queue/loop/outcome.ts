@@ -133,7 +133,7 @@ function logFailure(
     },
     'attempt failed',
   )
-  if (threw)
+  if (threw && row.kind === 'handler')
     errors.notify(result.thrown, {
       during: 'handler',
       source: nameOf(row.owner),

@@ -348,15 +348,17 @@ begin
 
   if has_expiring_keys then
     update hookwell.events set key = null where id = any(array(
-      select (select id from hookwell.events where key = input.key || coalesce(key_scopes ->> input.owner, '') and owner = coalesce(case when input."byName" then (
+      select (select id from hookwell.events where key = input.key and owner = input.owner
+        and (metadata::json ->> 'keyExpiresAt')::bigint <= moment)
+      from (
+      select id, type, input.key || coalesce(key_scopes ->> input.owner, '') as key, coalesce(case when input."byName" then (
       select case when ambiguous then hookwell.refuse_ambiguous_tenant() else found.owner end
       from (
   select known.owner, known.owner <> input.owner
     and (select 1 from hookwell.tenants as tenant where tenant.owner = input.owner) is not null as ambiguous
-  from hookwell.aliases as known where scope = '' and alias = substr(input.owner, 8)) as found) end, input.owner)
-        and (metadata::json ->> 'keyExpiresAt')::bigint <= moment)
-      from json_to_recordset(batch) as input (owner text, key text, metadata json, "byName" boolean)
-      where input.metadata ->> 'keyExpiresAt' is not null));
+  from hookwell.aliases as known where scope = '' and alias = substr(input.owner, 8)) as found) end, input.owner) as owner
+      from json_to_recordset(batch) as input (id text, owner text, key text, type text, metadata json, "byName" boolean)
+      where metadata ->> 'keyExpiresAt' is not null offset 0) as input));
   end if;
 
   with input as materialized (
@@ -425,15 +427,16 @@ begin
   if repeated <> '{}' then
     select json_object_agg(input.id, earlier.id), array_agg(earlier.id) filter (where earlier.type <> input.type)
     into duplicates, retyped
-    from json_to_recordset(batch) as input (id text, owner text, key text, type text, "byName" boolean)
-    left join lateral (
-      select id, type from hookwell.events where key = input.key || coalesce(key_scopes ->> input.owner, '') and owner = coalesce(case when input."byName" then (
+    from (
+      select id, type, input.key || coalesce(key_scopes ->> input.owner, '') as key, coalesce(case when input."byName" then (
       select case when ambiguous then hookwell.refuse_ambiguous_tenant() else found.owner end
       from (
   select known.owner, known.owner <> input.owner
     and (select 1 from hookwell.tenants as tenant where tenant.owner = input.owner) is not null as ambiguous
-  from hookwell.aliases as known where scope = '' and alias = substr(input.owner, 8)) as found) end, input.owner) offset 0) as earlier on true
-    where input.id = any(repeated);
+  from hookwell.aliases as known where scope = '' and alias = substr(input.owner, 8)) as found) end, input.owner) as owner
+      from json_to_recordset(batch) as input (id text, owner text, key text, type text, metadata json, "byName" boolean)
+      where id = any(repeated) offset 0) as input
+    left join lateral (select id, type from hookwell.events where key = input.key and owner = input.owner offset 0) as earlier on true;
   end if;
   return json_build_object('duplicates', duplicates, 'retyped', coalesce(retyped, '{}'), 'ready', ready, 'deferred', deferred,
     'orphans', coalesce(orphans, '{}'));

@@ -14,7 +14,7 @@
 //
 // A batch is dissolved into single deliveries, which form new batches, when a member is deleted, when the
 // endpoint's order changes, when the endpoint gains a transformation, or when the receiver answers 413. A 413
-// spends no retry, and halves the endpoint's batches for an hour.
+// spends no retry, and for an hour the endpoint's batches have half the bytes of the one that was refused.
 //
 // Turning `batch` on needs no work, as the backlog is grouped when its turn comes. When it is changed or turned
 // off, a batch that was formed keeps its members.

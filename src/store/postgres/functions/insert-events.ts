@@ -11,6 +11,12 @@ const STORED_OWNER = `coalesce(case when input."byName" then (
       from (${aliasOf('input.owner')}) as found) end, input.owner)`
 const STORED_KEY = `input.key || coalesce(key_scopes ->> input.owner, '')`
 
+/** Worked out apart from the lookup. With these expressions in it, the planner walks all of the owner's events. */
+const keysWhere = (condition: string) => `(
+      select id, type, ${STORED_KEY} as key, ${STORED_OWNER} as owner
+      from json_to_recordset(batch) as input (id text, owner text, key text, type text, metadata json, "byName" boolean)
+      where ${condition} offset 0) as input`
+
 /** The twin of `sqlite/insert-events.ts`. It repeats the rules of `fan-out-rules.ts`. */
 export const insertEvents = `
 create or replace function hookwell.matches_type(patterns text, type text) returns boolean language plpgsql immutable as $$
@@ -60,10 +66,9 @@ begin
 
   if has_expiring_keys then
     update hookwell.events set key = null where id = any(array(
-      select (select id from hookwell.events where key = ${STORED_KEY} and owner = ${STORED_OWNER}
+      select (select id from hookwell.events where key = input.key and owner = input.owner
         and (metadata::json ->> 'keyExpiresAt')::bigint <= moment)
-      from json_to_recordset(batch) as input (owner text, key text, metadata json, "byName" boolean)
-      where input.metadata ->> 'keyExpiresAt' is not null));
+      from ${keysWhere("metadata ->> 'keyExpiresAt' is not null")}));
   end if;
 
   with input as materialized (
@@ -127,10 +132,8 @@ begin
   if repeated <> '{}' then
     select json_object_agg(input.id, earlier.id), array_agg(earlier.id) filter (where earlier.type <> input.type)
     into duplicates, retyped
-    from json_to_recordset(batch) as input (id text, owner text, key text, type text, "byName" boolean)
-    left join lateral (
-      select id, type from hookwell.events where key = ${STORED_KEY} and owner = ${STORED_OWNER} offset 0) as earlier on true
-    where input.id = any(repeated);
+    from ${keysWhere('id = any(repeated)')}
+    left join lateral (select id, type from hookwell.events where key = input.key and owner = input.owner offset 0) as earlier on true;
   end if;
   return json_build_object('duplicates', duplicates, 'retyped', coalesce(retyped, '{}'), 'ready', ready, 'deferred', deferred,
     'orphans', coalesce(orphans, '{}'));
