@@ -102,7 +102,9 @@ export class Worker {
 
   /** Resolves when everything that is due has been tried and recorded. */
   async deliver(): Promise<void> {
-    await this.#dispatcherFor(await (this.#registering ?? this.declare())).drain()
+    const handlers = await (this.#registering ?? this.declare())
+    // A dispatcher that was made after `stop` would never be stopped.
+    if (!this.#stopping) await this.#dispatcherFor(handlers).drain()
   }
 
   stop(): Promise<void> {
