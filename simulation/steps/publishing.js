@@ -23,9 +23,14 @@ const DOORS = {
   transaction: async ({ hooks, world }, [event]) => [await world.database.publishInTransaction(hooks, event)],
   async sql(instance, [event]) {
     const { database, clock } = instance.world
-    return database.publishInSql
-      ? [await database.publishInSql(event, clock.now())]
-      : DOORS.http(instance, [event])
+    if (!database.publishInSql) return DOORS.http(instance, [event])
+    try {
+      return [await database.publishInSql(event, clock.now())]
+    } catch (error) {
+      // The SQL function refuses a name that two tenants have had with this SQLSTATE.
+      if (error.code === 'HW002') return { status: 409 }
+      throw error
+    }
   },
   async http(instance, [event]) {
     const answer = await instance.request('POST', '/v1/events', event)

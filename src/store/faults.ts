@@ -19,6 +19,8 @@ const BAD_STATEMENT = /^(42|0A|3F|P0)[0-9A-Z]{3}$|^SQLITE_(ERROR|MISUSE|RANGE)/
 const BUGS = ['TypeError', 'RangeError', 'ReferenceError', 'SyntaxError']
 
 export const newerSchema = () => new HookwellError('newer_schema', NEWER_SCHEMA_MESSAGE)
+export const ambiguousTenant = () =>
+  new HookwellError('conflict', AMBIGUOUS_TENANT_MESSAGE, { field: 'tenant' })
 export const storeClosed = () => new HookwellError('closed', 'This Hookwell instance has been closed')
 
 /** Says what kind of fault a driver's error is. Only what may pass by itself is called `unavailable`. */
@@ -26,8 +28,7 @@ export function databaseFault(cause: unknown): HookwellError {
   if (cause instanceof HookwellError) return cause
   const { code = '', name } = Object(cause)
   if (code === NEWER_SCHEMA_STATE) return newerSchema()
-  if (code === AMBIGUOUS_TENANT_STATE)
-    return new HookwellError('conflict', AMBIGUOUS_TENANT_MESSAGE, { field: 'tenant' })
+  if (code === AMBIGUOUS_TENANT_STATE) return ambiguousTenant()
   if (code === INSUFFICIENT_PRIVILEGE) {
     return new HookwellError('internal', `The database role lacks a privilege: ${messageOf(cause)}`, {
       cause,

@@ -1,6 +1,5 @@
-import { HookwellError } from '../errors.js'
 import type { Owner } from '../values/owner.js'
-import { AMBIGUOUS_TENANT_MESSAGE } from './faults.js'
+import { ambiguousTenant } from './faults.js'
 import type { Sql } from './sql.js'
 import { literal, sql } from './sql.js'
 
@@ -23,6 +22,6 @@ export interface AliasRow {
 }
 
 export function tenantBehind(named: Owner, alias: AliasRow | undefined): Owner {
-  if (alias?.ambiguous) throw new HookwellError('conflict', AMBIGUOUS_TENANT_MESSAGE, { field: 'tenant' })
+  if (alias?.ambiguous) throw ambiguousTenant()
   return alias?.owner ?? named
 }

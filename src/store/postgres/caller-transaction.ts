@@ -1,5 +1,6 @@
 import { invalidInput } from '../../errors.js'
 import type { PostgresTransaction, Transaction } from '../contract.js'
+import { AMBIGUOUS_TENANT_STATE, ambiguousTenant } from '../faults.js'
 import { FORMAT } from '../migration.js'
 import type { Ending } from '../outcome-writes.js'
 import type { Insertion, NewEvent } from '../records.js'
@@ -63,7 +64,12 @@ export async function insertEventsIn(
 ): Promise<Insertion> {
   const { batch, bodies } = packEvents(events)
   const call = `hookwell.insert_events(${FORMAT}, $1::text::json, decode($2, 'base64'), false, $3::bigint, null)`
-  return readInsertion(await resultOf(tx, call, [batch, bodies.toString('base64'), now]))
+  const result = await resultOf(tx, call, [batch, bodies.toString('base64'), now]).catch((error) => {
+    // Any other error stays the driver's own, by which the caller may decide to try its transaction again.
+    const codes = [error?.code, error?.cause?.code]
+    throw codes.includes(AMBIGUOUS_TENANT_STATE) ? ambiguousTenant() : error
+  })
+  return readInsertion(result)
 }
 
 export async function completeIn(tx: Transaction, success: Ending, now: number | null): Promise<boolean> {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { createNamedEndpoint } from '../../../src/compat/svix/endpoints.js'
 import { NO_REPLY_KEY } from '../../../src/compat/svix/idempotency.js'
 import { LIBRARY } from '../../../src/store/command.js'
-import { openSqliteFile } from '../../support/callers.js'
+import { connectClient, openSqliteFile } from '../../support/callers.js'
 import { onEachDatabase, runSql } from '../../support/databases.js'
 import { startReceiver } from '../../support/receiver.js'
 import { openSvix, refusal } from './support.js'
@@ -61,8 +61,11 @@ onEachDatabase('ids and uids', (kind) => {
     ]
     const [byId, ...refused] = await Promise.allSettled([publish(first.id), ...calls])
     for (const { reason } of refused) expect(reason).toMatchObject({ code: 'conflict', field: 'tenant' })
-    if (kind === 'postgres')
+    if (kind === 'postgres') {
       await expect(runSql(db, "select hookwell.publish('a', 'b', '{}')")).rejects.toThrow('give the id')
+      const inTransaction = hooks.publish(batch.events[1], { tx: await connectClient(db) })
+      await expect(inTransaction).rejects.toMatchObject({ code: 'conflict', field: 'tenant' })
+    }
 
     const message = await svix.message.create('a', { eventType: 'order.paid', payload: {} })
     expect((await hooks.events.list()).data).toMatchObject([
