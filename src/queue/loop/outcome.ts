@@ -1,3 +1,4 @@
+import { hasRole } from '../../config/roles.js'
 import type { Context } from '../../context.js'
 import { MAX_PAUSE_MS } from '../../endpoints/sql/rows.js'
 import { rateGapMs } from '../../endpoints/stored-endpoint.js'
@@ -59,7 +60,13 @@ export function outcomeOf(
 
 /** Takes back work whose lease has ended. A pull that was not acknowledged counts as a failed attempt. */
 export async function recoverLeases({ store, settings, stats }: Context, only?: number): Promise<Outcome[]> {
-  const recovered = await store.recoverExpiredLeases({ defaultSchedule: settings.retry.schedule, only })
+  // A process that neither sends nor serves this pull has no reason to have been given the senders' schedule.
+  const skipPulls = only === undefined && !hasRole(settings, 'sender')
+  const recovered = await store.recoverExpiredLeases({
+    defaultSchedule: settings.retry.schedule,
+    only,
+    skipPulls,
+  })
   for (const { owner, endpoint, number, attempt, next } of recovered) {
     if (attempt?.error !== 'timeout') continue
     const { durationMs, error } = attempt

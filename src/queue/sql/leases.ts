@@ -37,17 +37,24 @@ export interface Recovery {
   defaultSchedule: readonly number[]
   /** Look at this endpoint only. */
   only?: number | undefined
+  /** Leaves pull endpoints to other processes. */
+  skipPulls?: boolean
 }
 
 /** With what the stats need: whose attempt it was, and its number. */
 type Recovered = Outcome & { owner: Owner; number: number }
 
 /** Takes back the work of processes that died or froze, and of pulls that were not acknowledged. */
-export function* recoverExpiredLeases({ defaultSchedule, only }: Recovery): Operation<Recovered[]> {
+export function* recoverExpiredLeases({
+  defaultSchedule,
+  only,
+  skipPulls,
+}: Recovery): Operation<Recovered[]> {
   const now = yield* currentTime()
   const expired = allOf(
     sql`state = ${LEASED} and ${leaseHasEnded(now)}`,
     only !== undefined && sql`endpoint = ${only}`,
+    skipPulls === true && sql`(select kind from hookwell.endpoints where seq = endpoint) <> 'pull'`,
   )
   const affected = yield* column<number>(
     sql`select distinct endpoint from hookwell.queue where ${expired} order by endpoint limit ${STEP_ROWS}`,

@@ -3,6 +3,7 @@ import { createHookwellServer } from '../../../src/server/index.js'
 import { listen } from '../../../src/server/listen.js'
 import { deferred } from '../../support/callers.js'
 import { onEachDatabase } from '../../support/databases.js'
+import { openHarness } from '../../support/harness.js'
 import { openRouting } from '../../support/routing.js'
 
 onEachDatabase("a pull's leases", (kind) => {
@@ -52,6 +53,17 @@ onEachDatabase("a pull's leases", (kind) => {
     })
     expect(await hooks.pull(secret, {}, { signal: client.signal })).toEqual({ data: [] })
     expect(await pull()).toMatchObject([{ id, attempt: 1 }])
+  })
+
+  test('a process that only runs handlers does not judge a lapse by its own schedule', async () => {
+    const { db, clock, publish, pull, deliveryOf } = await open()
+    const app = await openHarness(kind, { db, clock, roles: 'handlers', retry: { schedule: [] } })
+    const id = await publish()
+    await pull({ lease: '5s' })
+    clock.advance('6s')
+    await app.drain()
+    expect((await deliveryOf(id)).status).not.toBe('failed')
+    expect(await pull()).toMatchObject([{ id, attempt: 2 }])
   })
 
   test('a first lapse costs no wait, and later ones wait by the schedule, with no worker running', async () => {
