@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import type { z } from 'zod'
 import { type Context, ownerInScope } from '../context.js'
-import { HookwellError, notFound } from '../errors.js'
+import { notFound } from '../errors.js'
 import { finishJob } from '../jobs/run.js'
 import { mayReach } from '../store/command.js'
 import { metadataOf } from '../store/records.js'
@@ -13,6 +13,7 @@ import { type Page, readCursor, toPage } from '../values/page.js'
 import { withoutAccount } from '../values/routing.js'
 import { asBuffer } from '../values/text.js'
 import { type EventDetail, type EventSummary, eventFilter, forceOption } from './schemas.js'
+import { unfinishedWork } from './sql/deletion.js'
 import type { EventRow, EventWithBody } from './sql/queries.js'
 
 export function describeEvent(row: EventRow): EventSummary {
@@ -75,11 +76,7 @@ export function createEventQueries(context: Context) {
       const job = await store.eraseEvent(context.actor, { id: event.id, owner: event.owner }, force)
       if (job) await finishJob(context, job)
       // A redelivery that came between two steps has kept it.
-      if (job && !force && (await store.eventById(event.id)))
-        throw new HookwellError(
-          'unfinished_work',
-          'This event has unfinished deliveries. Use force to drop them.',
-        )
+      if (job && !force && (await store.eventById(event.id))) throw unfinishedWork()
       context.signals.emit('poll')
     },
   }

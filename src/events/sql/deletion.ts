@@ -3,14 +3,15 @@ import { HookwellError } from '../../errors.js'
 import type { Remainder } from '../../jobs/job.js'
 import { afterRemoving, CARRIER_COLUMNS, withinOneStep } from '../../queue/disciplines/sql.js'
 import { amongDeliveries, LARGE_STEP_ROWS, type QueueRow, queueRowsByKey } from '../../queue/sql/rows.js'
-import { type Actor, type Done, done } from '../../store/command.js'
 import { anyRow, execute, firstRow, type Operation, rows } from '../../store/operation.js'
 import { among, literal, locking, type Sql, sql } from '../../store/sql.js'
 import type { DeliveryKey } from '../../values/ids.js'
-import type { Owner } from '../../values/owner.js'
 import { eraseSomeResponses, responsesWhere } from './response-copies.js'
 
 // An event may have thousands of deliveries, so every step here is bounded by rows, and not by events.
+
+export const unfinishedWork = () =>
+  new HookwellError('unfinished_work', 'This event has unfinished deliveries. Use force to drop them.')
 
 /** One step of deleting the rows that meet a condition. Returns whether there may be more. */
 export function* deleteSome(table: string, key: string, condition: Sql): Operation<boolean> {
@@ -64,11 +65,7 @@ export function* purgeEvents(ids: string[], { force = true, copies = true } = {}
   yield* execute(sql`select 1 from hookwell.events where id ${among(ids)} ${locking('for update')}`)
   // Read again under the locks, since a redelivery or a fan-out may have committed in between.
   const queued = yield* someQueued()
-  if (!force && (yield* hasUnfinished()))
-    throw new HookwellError(
-      'unfinished_work',
-      'This event has unfinished deliveries. Use force to drop them.',
-    )
+  if (!force && (yield* hasUnfinished())) throw unfinishedWork()
   // A row that its handler's open transaction holds is left for a later step. Waiting for it here, with the
   // endpoint locked, would hold up the delivery loop.
   const removed = yield* queueRowsByKey(withinOneStep(queued).filter((row) => locked.has(row.endpoint)))
@@ -88,12 +85,3 @@ export function* purgeEvents(ids: string[], { force = true, copies = true } = {}
 export const isUnfinished = (id: Sql) => sql`coalesce(
   (select 1 from hookwell.queue where event_id = ${id} limit 1),
   (select 1 from hookwell.fan_out where event_id = ${id} and last_endpoint is not null)) is not null`
-
-/** Returns what is left for further steps of `purgeEvents`. */
-export function* deleteEvent(
-  _actor: Actor,
-  { id, owner }: { id: string; owner: Owner },
-  force: boolean,
-): Operation<Done<Remainder>> {
-  return done(yield* purgeEvents([id], { force }), { action: 'event.deleted', target: id, owner })
-}

@@ -1,8 +1,9 @@
 import { HookwellError } from '../../errors.js'
 import { type JobKind, type Progress, storeJob } from '../../jobs/job.js'
-import { type Done, done } from '../../store/command.js'
+import { type Actor, type Done, done } from '../../store/command.js'
 import type { Operation } from '../../store/operation.js'
-import { deleteEvent, purgeEvents } from './deletion.js'
+import type { Owner } from '../../values/owner.js'
+import { purgeEvents } from './deletion.js'
 import { eraseSomeResponses } from './response-copies.js'
 
 /** Deletes an event. Without `force`, a redelivery that comes between two steps overrules it, and the event stays. */
@@ -20,11 +21,14 @@ export const erasingEvent: JobKind<'eraseEvent', { event: string; force: boolean
 }
 
 /** The command takes the first step itself, so that a refusal reaches its caller. Most events need no other. */
-export function* eraseEvent(...args: Parameters<typeof deleteEvent>): Operation<Done<Progress | undefined>> {
-  const [, { id }, force] = args
-  const { result: left, changes } = yield* deleteEvent(...args)
-  if (left === 'none') return done(undefined, ...changes)
-  return done({ ...(yield* storeJob(erasingEvent, { event: id, force })), left }, ...changes)
+export function* eraseEvent(
+  _actor: Actor,
+  { id, owner }: { id: string; owner: Owner },
+  force: boolean,
+): Operation<Done<Progress | undefined>> {
+  const left = yield* purgeEvents([id], { force })
+  const job = left === 'none' ? undefined : { ...(yield* storeJob(erasingEvent, { event: id, force })), left }
+  return done(job, { action: 'event.deleted', target: id, owner })
 }
 
 /** Erases what receivers answered to an event whose record stays. */
