@@ -65,6 +65,35 @@ onEachDatabase('erasing takes kept rejections', (kind) => {
     expect(await events()).toMatchObject([{ key: '2' }])
   })
 
+  test("a request that came after its key's event was deleted is a new event, as a live one would be", async () => {
+    const { hooks, refuse, accept, events } = await open()
+    await refuse({ id: 2 })
+    await hooks.events.delete(await accept({ id: 1 }), { force: true })
+    await refuse({ id: 1, again: true })
+    await hooks.sources.update('shop', { secrets: [WRONG] })
+    expect(await hooks.sources.rejected.recheck('shop')).toEqual({ accepted: 2, remaining: 0 })
+    expect((await events()).map(({ key }) => key).sort()).toEqual(['1', '2'])
+  })
+
+  test.each([
+    ['1s', 0],
+    ['3d', 1],
+  ])('with a hash for a key, a deleted event that came %s later leaves %i to recover', async (gap, left) => {
+    const { hooks, clock, refuse, accept, events, advance } = await open(
+      { idField: undefined },
+      { retention: '1h' },
+    )
+    await hooks.endpoints.create({ source: 'shop', url: (await startReceiver()).url })
+    await refuse({ name: 'Ada' })
+    clock.advance(gap)
+    await accept({ name: 'Ada' })
+    for (const wait of ['1s', '2h']) await advance(wait)
+    expect(await events()).toEqual([])
+    await hooks.sources.update('shop', { secrets: [WRONG] })
+    await hooks.sources.rejected.recheck('shop')
+    expect(await events()).toHaveLength(left)
+  })
+
   test('a deletion that is refused takes nothing', async () => {
     const { hooks, refuse, accept, kept } = await open()
     await hooks.endpoints.create({ source: 'shop', url: (await startReceiver()).url })

@@ -17,7 +17,7 @@ import { DAY } from '../../values/duration.js'
 import { idFloor } from '../../values/ids.js'
 import { nameOf, type Owner } from '../../values/owner.js'
 import { withAccount } from '../../values/routing.js'
-import { type KeyedSource, unknownEvents } from '../sql/removed-keys.js'
+import { type Removal, readKeyedSource, unknownEvents } from '../sql/removed-keys.js'
 
 export const MAX_KEPT = 1000
 export const MAX_KEPT_BYTES = 64 * 1024 * 1024
@@ -163,19 +163,17 @@ export interface Passed {
  */
 export function* acceptRejections(_actor: Actor, owner: Owner, passed: Passed[]): Operation<Done<number>> {
   yield* lock(owner)
-  const source = yield* firstRow<KeyedSource>(
-    sql`select owner, created_at, key_scope, settings from hookwell.sources where owner = ${owner}`,
-  )
+  const source = yield* readKeyedSource(owner)
   if (!source) throw notFound('source', nameOf(owner))
   const taken = new Set(
     yield* column<string>(sql`
       delete from hookwell.rejections where owner = ${owner} and id ${among(passed.map(({ id }) => id))} returning id`),
   )
   const own = passed.filter(({ id, events }) => taken.has(id) && events.length > 0)
+  const requestOf = new Map(own.flatMap((request) => request.events.map((event) => [event, request])))
   const unknown = new Set(
-    yield* unknownEvents(
-      source,
-      own.flatMap(({ events }) => events),
+    yield* unknownEvents(source, [...requestOf.keys()], (event, removal) =>
+      repeatsRemoved(requestOf.get(event) as Passed, event, removal),
     ),
   )
   for (const { events, arrivedAt } of own) {
@@ -188,6 +186,16 @@ export function* acceptRejections(_actor: Actor, owner: Owner, passed: Passed[])
   if (own.length === 0) return done(0)
   const changes = { accepted: { old: 0, new: own.length } }
   return done(own.length, { action: 'source.rechecked', target: nameOf(owner), owner, changes })
+}
+
+/** A deleted event counts only if the request was kept by then. A hash must also have come within its time. */
+function repeatsRemoved(
+  { id, arrivedAt }: Passed,
+  event: NewEvent,
+  { storedAt, lastKept }: Removal,
+): boolean {
+  const windowMs = (event.metadata?.keyExpiresAt ?? Number.POSITIVE_INFINITY) - arrivedAt
+  return lastKept !== null && id <= lastKept && Math.abs(storedAt - arrivedAt) < windowMs
 }
 
 /**

@@ -1,8 +1,8 @@
-import { currentTime, firstRow, type Operation, rows } from '../../../store/operation.js'
+import { currentTime, type Operation, rows } from '../../../store/operation.js'
 import type { Insertion, NewEvent } from '../../../store/records.js'
 import { sql } from '../../../store/sql.js'
 import type { Owner } from '../../../values/owner.js'
-import { knownKeys, unknownEvents } from '../../sql/removed-keys.js'
+import { knownKeys, readKeyedSource, unknownEvents } from '../../sql/removed-keys.js'
 import {
   beginRun,
   type CatchUpState,
@@ -127,8 +127,6 @@ export function* saveCatchUpStep(
 
 /** For a provider that lists events without their bodies, so that only what is missing is fetched. */
 export function* knownCatchUpKeys(owner: Owner, keys: string[]): Operation<string[]> {
-  const row = yield* firstRow<CatchUpRow>(
-    sql`select owner, created_at, key_scope from hookwell.sources where owner = ${owner}`,
-  )
-  return row ? [...(yield* knownKeys(row, keys))] : []
+  const source = yield* readKeyedSource(owner)
+  return source ? yield* knownKeys(source, keys) : []
 }
