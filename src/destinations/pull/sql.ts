@@ -10,7 +10,7 @@ import {
   READY,
   WAITING,
 } from '../../queue/sql/rows.js'
-import { HAS_WORK, ownRetriesDue } from '../../queue/sql/survey.js'
+import { HAS_WORK, mayHaveScheduledDue, ownRetriesDue } from '../../queue/sql/survey.js'
 import type { Operation } from '../../store/operation.js'
 import { currentTime, execute, rows } from '../../store/operation.js'
 import type { Lease } from '../../store/records.js'
@@ -41,6 +41,7 @@ export const MAX_PULLED = 1000
 export interface PullNeeds {
   seq: number
   retriesDue: number
+  scheduledDue: number
   leasesEnded: number
   unprepared: number
 }
@@ -57,10 +58,11 @@ export function* endpointsToPull(endpoints: number[]): Operation<PullNeeds[]> {
     select 1 from hookwell.queue where state = ${LEASED} and endpoint = seq and ${leaseHasEnded(now)} limit 1)`
   return yield* rows<PullNeeds>(sql`
     select seq, coalesce(${retryDue}, 0) as retries_due, coalesce(${leaseEnded}, 0) as leases_ended,
+      case when ${mayHaveScheduledDue(now)} then 1 else 0 end as scheduled_due,
       case when ${NEEDS_PREPARING} then 1 else 0 end as unprepared
     from hookwell.endpoints where seq ${among(endpoints)} and (coalesce(disabled_at, deleted_at) is not null
       or (reorder_from is null and ${HAS_WORK} and not ${isFull}) or ${CAN_REORDER}
-      or ${retryDue} is not null or ${leaseEnded} is not null)`)
+      or ${retryDue} is not null or ${mayHaveScheduledDue(now)} or ${leaseEnded} is not null)`)
 }
 
 export const pullOperations = {

@@ -36,14 +36,15 @@ export function* recordOutcomes(outcomes: Outcome[]): Operation<Recorded> {
   const copies: Copies[] = []
   for (const given of outcomes) {
     const queued = found.get(keyText(given))
+    const endpoint = before.get(given.endpoint)
     if (!queued || queued.lease !== given.lease) {
-      // A handler that completed in its own transaction has no row left, but its endpoint did recover.
-      // No lease has the token 0, so this changes only the endpoint's health.
-      if (given.next.kind === 'succeeded' && !queued) forEachRow.push({ ...given, lease: 0, attempts: 0 })
+      // A handler that completed in its own transaction has no row left, but its endpoint did recover. A pull's stale
+      // receipt proves no such thing. No lease has the token 0, so this changes only the endpoint's health.
+      if (given.next.kind === 'succeeded' && !queued && endpoint?.kind !== 'pull')
+        forEachRow.push({ ...given, lease: 0, attempts: 0 })
       continue
     }
     found.delete(keyText(given))
-    const endpoint = before.get(given.endpoint)
     const outcome =
       endpoint?.deletedAt === null ? obeyReceiver(endpoint, given, now) : forDeletedEndpoint(given)
     held.push(outcome)

@@ -72,6 +72,13 @@ const dueIn = (state: Sql, now: number | Sql) =>
 export const ownRetriesDue = (endpoint: Sql, now: number) =>
   sql`hookwell.queue where state = ${WAITING} and endpoint = ${endpoint} and due_at + 0 <= ${now}`
 
+/**
+ * A condition on an endpoint's row: one of its scheduled deliveries may be due. No index says that exactly, so it
+ * holds when the endpoint has any, and anyone's is due.
+ */
+export const mayHaveScheduledDue = (now: number) => sql`(${firstPosition(SCHEDULED)} is not null
+  and (select due_at from ${dueIn(SCHEDULED, now)} order by due_at limit 1) is not null)`
+
 type Finding = { kind: string; number: number; text: string | null }
 
 /**

@@ -78,6 +78,30 @@ onEachDatabase("a pull's leases", (kind) => {
     expect([offeredAt, await fateOf(id)]).toEqual([[0, 1, 7, 38, 159], 'exhausted'])
   })
 
+  test('a scheduled event comes due with no worker running', async () => {
+    const { clock, publish, pull } = await open()
+    const id = await publish({ deliverAt: new Date(clock.now() + 60_000) })
+    clock.advance('59s')
+    expect(await pull()).toEqual([])
+    clock.advance('1s')
+    expect(await pull()).toMatchObject([{ id, attempt: 1 }])
+  })
+
+  test('a receipt that is used again does not make a failing endpoint look well', async () => {
+    const { hooks, clock, endpoint, secret, publish, pull } = await open()
+    await publish()
+    const receipts = receiptsOf(await pull())
+    await hooks.ack(secret, { receipts })
+    await publish()
+    await pull({ lease: '5s' })
+    clock.advance('6s')
+    await pull()
+    const { failingSince } = await hooks.endpoints.get(endpoint.id)
+    expect(failingSince).toEqual(expect.any(String))
+    expect(await hooks.ack(secret, { receipts })).toEqual({ acked: 0, stale: 1 })
+    expect(await hooks.endpoints.get(endpoint.id)).toMatchObject({ failingSince })
+  })
+
   test('nack hands events back, at once or after a delay, and spends no retry', async () => {
     const { hooks, clock, secret, publish, pull, deliveryOf, serve } = await open()
     const id = await publish()
