@@ -4,9 +4,9 @@ import { keyFileOf, keysFromFile } from '../../config/key-file.js'
 import { Keyring } from '../../config/keyring.js'
 import { HookwellError, invalidInput } from '../../errors.js'
 import type { Copied, Progress } from '../../store/copy/copy.js'
-import { isPostgres, SQLITE_DRIVERS } from '../../store/open.js'
-import { choice, parseInput } from '../../values/input.js'
+import { isPostgres } from '../../store/open.js'
 import { namesOf, refuseQuoted, settingOption } from '../setting-option.js'
+import { readSqliteDriver, sqliteDriverOption } from '../sqlite-driver.js'
 import { example, notify, print, startProgress } from '../terminal.js'
 
 interface Flags {
@@ -32,12 +32,11 @@ export const copyCommand = new Command('copy')
   .addOption(settingOption('--from <path>', 'the SQLite file, whose data is left as it is'))
   .addOption(settingOption('--to <url>', 'a postgres:// URL'))
   .addOption(settingOption('--encryption-key <keys>', 'checked against the data (default: from <path>.keys)'))
-  .addOption(settingOption('--sqlite-driver <name>', 'better-sqlite3, or node for node:sqlite'))
+  .addOption(sqliteDriverOption())
   .addHelpText('after', example('hookwell copy --from hookwell.db --to postgres://localhost/shop'))
   .action(async (flags: Flags) => {
     refuseQuoted({ ...flags })
-    const driver = flags.sqliteDriver?.trim() || 'better-sqlite3'
-    const sqliteDriver = parseInput(choice(SQLITE_DRIVERS), driver, { name: '--sqlite-driver' })
+    const sqliteDriver = readSqliteDriver(flags.sqliteDriver)
     const [from, to] = [databaseIn(flags, 'from'), databaseIn(flags, 'to')]
     const { copyDatabase } = await import('../../store/copy/copy.js')
     const progress = showProgress()

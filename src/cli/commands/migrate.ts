@@ -1,22 +1,21 @@
 import { Command } from 'commander'
 import { invalidInput } from '../../errors.js'
-import { emptyDb, migrationSql, openStore, SQLITE_DRIVERS } from '../../store/open.js'
-import { choice, parseInput } from '../../values/input.js'
+import { emptyDb, migrationSql, openStore } from '../../store/open.js'
 import { inTermsOfFlags } from '../server-settings.js'
 import { refuseQuoted, settingOption } from '../setting-option.js'
+import { readSqliteDriver, sqliteDriverOption } from '../sqlite-driver.js'
 import { example } from '../terminal.js'
 
 export const migrateCommand = new Command('migrate')
   .description("bring the database's schema up to date")
   .addOption(settingOption('--db <path-or-url>', 'a SQLite file or a postgres:// URL').default('hookwell.db'))
-  .addOption(settingOption('--sqlite-driver <name>', 'better-sqlite3, or node for node:sqlite'))
+  .addOption(sqliteDriverOption())
   .option('--sql', 'print every migration for this kind of database, and change nothing')
   .option('--pending', 'with --sql, print only the steps that this database lacks')
   .addHelpText('after', example('hookwell migrate --db postgres://localhost/shop'))
   .action(async (flags: { db: string; sqliteDriver?: string; sql?: boolean; pending?: boolean }) => {
     const { db, sql, pending = false } = flags
-    const driver = flags.sqliteDriver?.trim() || 'better-sqlite3'
-    const sqliteDriver = parseInput(choice(SQLITE_DRIVERS), driver, { name: '--sqlite-driver' })
+    const sqliteDriver = readSqliteDriver(flags.sqliteDriver)
     refuseQuoted({ db })
     const database = db.trim()
     if (database === '') throw inTermsOfFlags(emptyDb())
