@@ -80,7 +80,8 @@ export class Ledger {
   noteStoredAs(entry, id) {
     if (!entry) return
     entry.storedAs ??= id
-    if (entry.storedAs !== id) this.violate('storedTwice', keyOf(entry))
+    // An id holds the time of its storing, which shows what faults lay between the two.
+    if (entry.storedAs !== id) this.violate('storedTwice', `${keyOf(entry)}, as ${entry.storedAs} and ${id}`)
   }
 
   violate(check, example) {
