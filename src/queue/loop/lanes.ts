@@ -15,6 +15,8 @@ const ROUND_BYTES = 8 * MIB
 const ROUND_SHARE = 1 / 16
 /** Rounds are kept short, since a quiet tenant's every delivery waits for the one under way and then for its own. */
 const ROUND_ENDPOINTS = 200
+/** A new endpoint costs its settings and a connection. Beside a quick one, a round takes on only this many. */
+const NEW_BESIDE_QUICK = 50
 /** The bodies that one endpoint may claim ahead. */
 const AHEAD_BYTES = MIB / 2
 /** In each window, one newcomer for every 250 slots may try the reserve. Ten seconds of them do not fill it. */
@@ -85,7 +87,7 @@ export class Lanes {
   /** Reads the settings of the waiting lanes that lack them. Returns whether more are left to read. */
   async loadSettings(): Promise<boolean> {
     const unread = [...this.#waiting].filter((lane) => !lane.sender)
-    const lanes = unread.slice(0, ROUND_ENDPOINTS)
+    const lanes = this.#toReadNow(unread)
     if (lanes.length === 0) return false
     const generations = lanes.map((lane) => lane.generation)
     const rows = await this.context.store.endpointsBySeq(lanes.map((lane) => lane.endpoint))
@@ -116,6 +118,15 @@ export class Lanes {
       if (!lane.sender) this.#waiting.delete(lane)
     }
     return overtaken || unread.length > lanes.length
+  }
+
+  /** The first to wait and the latest, since one that comes after a flood is probably not a part of it. */
+  #toReadNow(unread: Lane[]): Lane[] {
+    if (unread.length <= NEW_BESIDE_QUICK) return unread
+    const now = performance.now()
+    const isBesideQuick = [...this.#busy, ...this.#waiting].some((lane) => lane.pace(now) === 'quick')
+    const half = (isBesideQuick ? NEW_BESIDE_QUICK : ROUND_ENDPOINTS) / 2
+    return [...new Set([...unread.slice(0, half), ...unread.slice(-half)])]
   }
 
   async reloadLimits(): Promise<void> {

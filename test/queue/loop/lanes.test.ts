@@ -25,3 +25,24 @@ test('quick endpoints leave half of a round to new ones', () => {
   const planned = planFor([...Array(500).fill('quick'), ...Array(500).fill('new')])
   expect(planned).toEqual([...Array(100).fill('quick'), ...Array(100).fill('new')])
 })
+
+/** The endpoints whose settings the next round reads, when 1,000 new ones have work. */
+async function readBeside(pace) {
+  const read = []
+  const endpointsBySeq = async (endpoints) => read.push(...endpoints) && []
+  const lanes = new Lanes({ store: { endpointsBySeq } })
+  const known = lanes.get(0)
+  known.sender = { row: { owner: 'tenant:acme', seq: 0 }, settings: { concurrency: 4 } }
+  known.noteAttempt(pace === 'quick' ? 100 : 8000, performance.now())
+  for (let endpoint = 0; endpoint <= 1000; endpoint++) lanes.hint(lanes.get(endpoint))
+  expect(await lanes.loadSettings()).toBe(true)
+  return read
+}
+
+test.each([
+  ['quick', 25],
+  ['slow', 100],
+])('beside a %s endpoint, a round takes on the first and the latest %i of a flood', async (pace, count) => {
+  const from = (first) => Array.from({ length: count }, (_, index) => first + index)
+  expect(await readBeside(pace)).toEqual([...from(1), ...from(1001 - count)])
+})
