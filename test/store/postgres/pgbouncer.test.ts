@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from 'vitest'
+import { copyDatabase } from '../../../src/store/copy/copy.js'
 import { connectClient, eventually, ORDER_PAID, receiveFromShop, SHOP } from '../../support/callers.js'
-import { freshDatabase, onPostgres, runSql } from '../../support/databases.js'
+import { freshDatabase, onPostgres, runSql, sqliteDriver } from '../../support/databases.js'
 import { openHarness } from '../../support/harness.js'
 import { pgbouncer, throughPgBouncer } from '../../support/pgbouncer.js'
 import { startReceiver } from '../../support/receiver.js'
@@ -11,6 +12,19 @@ onPostgres('PgBouncer in transaction mode', () => {
     if (process.env.CI) throw new Error('CI must not skip the PgBouncer tests, and pgbouncer was not found.')
     console.warn('Skipped: the PgBouncer test. To run it, install it (on Debian: apt-get install pgbouncer).')
     skip()
+  })
+
+  test('a SQLite file is copied through it, and its backlog is then delivered', async () => {
+    const old = await openHarness('sqlite')
+    const receiver = await startReceiver()
+    await old.hooks.endpoints.create({ tenant: 'acme', url: receiver.url })
+    const { id } = await old.hooks.publish(ORDER_PAID)
+    await old.hooks.close()
+
+    const db = await throughPgBouncer(await freshDatabase('postgres'), 3)
+    await copyDatabase({ from: old.db, to: db, sqliteDriver })
+    await (await openHarness('postgres', { db, clock: old.clock })).drain()
+    expect(receiver.requests.map((request) => request.json().id)).toEqual([id])
   })
 
   test('everything works through it, and no session is left with any state', async () => {
