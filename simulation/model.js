@@ -274,6 +274,15 @@ export class Model {
     this.noteMaintenance()
   }
 
+  /** Whether no process runs this handler now, and yet its app counts as running, since it drained within the hour. */
+  isBetweenDrains(endpointId) {
+    const own = this.#deploys.filter((deploy) => deploy.endpointId === endpointId)
+    return (
+      own.every(({ stoppedAt }) => stoppedAt !== undefined) &&
+      own.some(({ drainedAt }) => drainedAt + toMs('1h') + SILENCE > this.clock.now())
+    )
+  }
+
   #recentDeploys() {
     return this.#deploys.filter(({ stoppedAt }) => stoppedAt === undefined || stoppedAt >= this.clock.now())
   }

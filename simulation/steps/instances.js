@@ -107,6 +107,9 @@ const lacksSender = ({ model, running }, { endpointId }) =>
   !running.some((instance) => instance.hasRole('sender')) &&
   !model.endpoints.some(({ id, kind }) => id === endpointId && kind === 'handler')
 
+const needsWorker = (world, delivery) =>
+  lacksSender(world, delivery) || world.model.isBetweenDrains(delivery.endpointId)
+
 async function check(world) {
   await world.work()
   await auditLog(world)
@@ -116,7 +119,7 @@ async function check(world) {
     const isBusy = world.customers.open.size > 0 || world.clock.now() - world.killedAt <= LEASE_MS
     if (isBusy || world.workers.length === 0) return
     const pending = await listAll(world.console.hooks.deliveries.list, { status: 'pending' })
-    const silent = pending.find((delivery) => !delivery.waitingFor && !lacksSender(world, delivery))
+    const silent = pending.find((delivery) => !delivery.waitingFor && !needsWorker(world, delivery))
     if (!silent) return
     ensure(
       polls < MAX_POLLS,
