@@ -60,8 +60,10 @@ function auditReplacement(model, { event, endpoint }, { supersededBy }, listed) 
   ensure(isLater, 'Not lost', `${event.data.mark} was superseded by ${by?.data.mark}`)
   const { status, failedReason } = listed.get(`${supersededBy} ${endpoint.id}`) ?? {}
   const isTaken = (status !== 'filtered' && failedReason !== 'unhandled') || endpoint.debts.get(by).movedBack
+  // It would have come back, had someone not erased it meanwhile. Payload retention has to wait for that.
+  const wasErasedByHand = event.bodyErased && !event.bodyExpired
   ensure(
-    isTaken || endpoint.deleted,
+    isTaken || endpoint.deleted || wasErasedByHand,
     'Not lost',
     `${event.data.mark} was superseded by an event that was not taken`,
   )
@@ -82,6 +84,7 @@ function auditExpiry(model, event, { bodyErasedAt }, deliveries) {
       `the body of ${mark} went too soon`,
     )
   }
+  event.bodyExpired = true
   model.eraseBody(event)
 }
 
