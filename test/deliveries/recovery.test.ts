@@ -96,8 +96,9 @@ onEachDatabase('recovery in bulk', (kind) => {
     const { hooks, endpoint, receiver, addEndpoint, drain, arrived } = harness
     const add = (tenant) => addEndpoint({ tenant, retry: { schedule: [] } })
     const [manual, locked, unrelated] = [await add('manual'), await add('locked'), await add('unrelated')]
+    const afterwards = await add('afterwards')
     await hooks.endpoints.disable(manual.id)
-    for (const tenant of ['acme', 'manual', 'locked', 'unrelated']) {
+    for (const tenant of ['acme', 'manual', 'locked', 'afterwards', 'unrelated']) {
       const type = tenant === 'unrelated' ? 'refund.made' : 'order.paid'
       await publishAll(
         hooks,
@@ -106,6 +107,10 @@ onEachDatabase('recovery in bulk', (kind) => {
     }
     await drain()
     await hooks.endpoints.disable(locked.id, { locked: true })
+    await hooks.endpoints.disable(afterwards.id)
+    expect((await hooks.audit.list({ target: afterwards.id })).data[0].changes).toEqual({
+      disabledReason: { old: 'failures', new: 'manual' },
+    })
     arrived()
     receiver.answer = 200
     const wanted = { type: 'order.paid', enable: true }
@@ -118,12 +123,13 @@ onEachDatabase('recovery in bulk', (kind) => {
     await drain()
     expect(arrived()).toEqual(['a1', 'a2', 'a3', 'a4', 'a5'])
     const states = await Promise.all(
-      [endpoint, manual, locked, unrelated].map(({ id }) => hooks.endpoints.get(id)),
+      [endpoint, manual, locked, afterwards, unrelated].map(({ id }) => hooks.endpoints.get(id)),
     )
     expect(states.map(({ disabledReason }) => disabledReason)).toEqual([
       null,
       'manual',
-      'failures',
+      'manual',
+      'manual',
       'failures',
     ])
   })

@@ -44,14 +44,17 @@ export function* disableEndpoint(
   const before = yield* lockEndpointFor(actor, endpoint)
   const wasEnabled = before.disabledAt === null
   const lock = +(locked ?? before.locked)
+  // A bulk redelivery may enable what failures disabled, and must not undo this command.
+  const reason = before.disabledReason === 'gone' ? 'gone' : 'manual'
 
   const after = (yield* firstRow<EndpointRow>(sql`
     update hookwell.endpoints set disabled_at = coalesce(disabled_at, ${now}),
-      disabled_reason = coalesce(disabled_reason, 'manual'), locked = ${lock}, version = version + 1,
+      disabled_reason = ${reason}, locked = ${lock}, version = version + 1,
       commanded_at = ${nextUpdateTime(before.commandedAt, now)}, enabling = 0
     where seq = ${before.seq} returning *`)) as EndpointRow
   if (wasEnabled) yield* raise([endpointDisabled(after, now)])
-  else if (lock === before.locked && !before.enabling) return done(undefined)
+  else if (reason === before.disabledReason && lock === before.locked && !before.enabling)
+    return done(undefined)
   const shown = (row: EndpointRow) => ({ disabledReason: row.disabledReason, locked: row.locked === 1 })
   const changes = diffFields(shown(before), shown(after))
   return done(undefined, { action: 'endpoint.disabled', target: before.id, owner: before.owner, changes })
