@@ -4,7 +4,10 @@ import { select } from './tools.js'
 const megabytes = (bytes) => Math.round(bytes / 1e6)
 const residentBytes = (pid) => Number(execFileSync('ps', ['-o', 'rss=', '-p', pid])) * 1024
 
-/** Follows the servers' memory and the database's size. Both should level off once retention has caught up. */
+/**
+ * Follows the servers' memory and the database's size. Memory should level off. The size lags behind retention, since
+ * PostgreSQL crashes about as often as autovacuum comes round. The benchmark `steady` measures it without faults.
+ */
 export class Growth {
   #samples = []
 
