@@ -93,7 +93,7 @@ onEachDatabase('recovery in bulk', (kind) => {
 
   test('enable brings back only what failures disabled, with its failures ahead of what was held', async () => {
     const harness = await openRouting(kind, { answer: 503, ordered: true, retry: { schedule: [] } })
-    const { hooks, endpoint, receiver, addEndpoint, drain, arrived } = harness
+    const { hooks, db, endpoint, receiver, addEndpoint, drain, arrived } = harness
     const add = (tenant) => addEndpoint({ tenant, retry: { schedule: [] } })
     const [manual, locked, unrelated] = [await add('manual'), await add('locked'), await add('unrelated')]
     const afterwards = await add('afterwards')
@@ -107,6 +107,8 @@ onEachDatabase('recovery in bulk', (kind) => {
     }
     await drain()
     await hooks.endpoints.disable(locked.id, { locked: true })
+    // Release 0.2 kept the reason, so in its data only the lock holds the endpoint back.
+    await runSql(db, "update hookwell.endpoints set disabled_reason = 'failures' where locked = 1")
     await hooks.endpoints.disable(afterwards.id)
     expect((await hooks.audit.list({ target: afterwards.id })).data[0].changes).toEqual({
       disabledReason: { old: 'failures', new: 'manual' },
@@ -128,7 +130,7 @@ onEachDatabase('recovery in bulk', (kind) => {
     expect(states.map(({ disabledReason }) => disabledReason)).toEqual([
       null,
       'manual',
-      'manual',
+      'failures',
       'manual',
       'failures',
     ])
