@@ -106,6 +106,7 @@ export function createPulling(context: Context, waiters: PullWaiters) {
     // No worker may be running, so a pull does for its own endpoint what a worker would.
     if (needs.leasesEnded) await recoverLeases(context, endpoint)
     if (needs.leasesEnded || needs.retriesDue) await store.readyDueRetries(endpoint)
+    // This step cannot be kept to one endpoint, so whoever it gave work to is told.
     if (needs.scheduledDue) signals.emit('work', await store.readyDueScheduled())
     if (row.reorderFrom) return { endpoint, data: [], more: await applyNewOrder(context, row) }
     const moreToPrepare = needs.unprepared === 1 && (await prepareToPull(context, row, settings))
